@@ -1,0 +1,4 @@
+kw_library(kw_core)
+target_link_libraries(kw_core
+  PUBLIC fmt::fmt simdjson::simdjson absl::flat_hash_map absl::flat_hash_set absl::strings Threads::Threads
+  PRIVATE absl::time Boost::url spdlog::spdlog OpenSSL::Crypto PkgConfig::yaml PkgConfig::xxhash)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "core/event.hpp"
+
+namespace simdjson::dom {
+class element;
+}
+
+namespace kw {
+
+// Picks an Event's fields out of parsed JSON. Use one a thread, and keep it: it remembers callers.
+class EventParser {
+ public:
+  EventParser();
+  ~EventParser();
+
+  enum class Result : uint8_t {
+    added,
+    not_an_event,  // no auditID or no verb
+    no_time,       // no readable stageTimestamp, requestReceivedTimestamp or timestamp
+  };
+
+  // Appends to `batch` the event that `root` is the parse of. `text` must live as long as the batch.
+  // Fields of the wrong type count as absent. To take an event back, pop it from `batch.events`.
+  Result add(simdjson::dom::element root, std::string_view text, std::string_view cluster, EventBatch& batch);
+
+  // Parses and appends an event that was accepted before. Throws Error if it is none.
+  void add_stored(std::string_view text, std::string_view cluster, EventBatch& batch);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kw

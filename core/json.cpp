@@ -1,0 +1,163 @@
+#include "core/json.hpp"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include <cmath>
+#include <iterator>
+
+#include "core/error.hpp"
+
+namespace kw {
+namespace {
+
+simdjson::simdjson_result<simdjson::dom::element> parse(std::string_view text) {
+  thread_local simdjson::dom::parser parser;
+  return parser.parse(text.data(), text.size());
+}
+
+class Printer {
+ public:
+  explicit Printer(int indent) : indent_(indent) {}
+
+  std::string text(const Value& value) && {
+    print(value);
+    return std::move(out_);
+  }
+
+ private:
+  void print(const Value& value) {
+    switch (value.kind()) {
+      case Value::Kind::null:
+        out_ += "null";
+        break;
+      case Value::Kind::boolean:
+        out_ += value.as_bool() ? "true" : "false";
+        break;
+      case Value::Kind::integer:
+        out_ += fmt::format_int(value.as_int()).c_str();
+        break;
+      case Value::Kind::unsigned_integer:
+        out_ += fmt::format_int(value.as_unsigned()).c_str();
+        break;
+      case Value::Kind::real:
+        out_ += std::isfinite(value.as_double()) ? fmt::to_string(value.as_double()) : "null";
+        break;
+      case Value::Kind::string:
+        append_json_string(out_, value.as_string());
+        break;
+      case Value::Kind::list:
+        print_each('[', value.items(), ']');
+        break;
+      case Value::Kind::map:
+        print_each('{', value.members(), '}');
+        break;
+      case Value::Kind::opaque:
+        print(value.opaque()->to_json());
+        break;
+    }
+  }
+
+  void print(const Member& member) {
+    append_json_string(out_, member.key);
+    out_ += indent_ > 0 ? ": " : ":";
+    print(member.value);
+  }
+
+  template <class Item>
+  void print_each(char open, const std::vector<Item>& items, char close) {
+    out_ += open;
+    ++depth_;
+    for (const Item& item : items) {
+      if (&item != items.data()) out_ += ',';
+      break_line();
+      print(item);
+    }
+    --depth_;
+    if (!items.empty()) break_line();
+    out_ += close;
+  }
+
+  void break_line() {
+    if (indent_ > 0) out_.append(1, '\n').append(depth_ * indent_, ' ');
+  }
+
+  std::string out_;
+  size_t indent_;
+  size_t depth_ = 0;
+};
+
+}  // namespace
+
+Value to_value(simdjson::dom::element element) {
+  using Type = simdjson::dom::element_type;
+  switch (element.type()) {
+    case Type::OBJECT: {
+      const simdjson::dom::object object = element.get_object().value_unsafe();
+      static const Value empty = Value::map({});
+      if (object.size() == 0) return empty;
+      Members members;
+      members.reserve(object.size());
+      for (const auto field : object) members.push_back({std::string(field.key), to_value(field.value)});
+      return Value::map(std::move(members));
+    }
+    case Type::ARRAY: {
+      const simdjson::dom::array array = element.get_array().value_unsafe();
+      List items;
+      items.reserve(array.size());
+      for (const auto item : array) items.push_back(to_value(item));
+      return Value::list(std::move(items));
+    }
+    case Type::STRING:
+      return element.get_string().value_unsafe();
+    case Type::INT64:
+      return element.get_int64().value_unsafe();
+    case Type::UINT64:
+      return Value::unsigned_integer(element.get_uint64().value_unsafe());
+    case Type::DOUBLE:
+      return element.get_double().value_unsafe();
+    case Type::BOOL:
+      return element.get_bool().value_unsafe();
+    default:
+      return {};
+  }
+}
+
+Value parse_json(std::string_view text) {
+  const auto result = parse(text);
+  if (result.error() != simdjson::SUCCESS) throw Error("invalid JSON: {}", simdjson::error_message(result.error()));
+  return to_value(result.value_unsafe());
+}
+
+std::optional<Value> try_parse_json(std::string_view text) {
+  const auto result = parse(text);
+  if (result.error() != simdjson::SUCCESS) return std::nullopt;
+  return to_value(result.value_unsafe());
+}
+
+void append_json_string(std::string& out, std::string_view text) {
+  out += '"';
+  size_t copied = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    unsigned char code = text[i];
+    const bool c1_control = code == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
+    if (code >= 0x20 && code != '"' && code != '\\' && code != 0x7f && !c1_control) continue;
+    out.append(text, copied, i - copied);
+    if (c1_control) code = text[++i];
+    copied = i + 1;
+    if (code == '"' || code == '\\') {
+      out.append(1, '\\').append(1, static_cast<char>(code));
+    } else if (code == '\n') {
+      out += "\\n";
+    } else {
+      fmt::format_to(std::back_inserter(out), "\\u{:04x}", code);
+    }
+  }
+  out.append(text, copied) += '"';
+}
+
+std::string to_json(const Value& value, int indent) { return Printer(indent).text(value); }
+
+std::string to_text(const Value& value) { return value.is_string() ? std::string(value.as_string()) : to_json(value); }
+
+}  // namespace kw
