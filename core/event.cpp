@@ -11,8 +11,8 @@
 namespace kw {
 namespace {
 
-constexpr std::array<std::string_view, 9> verbs = {"other",  "get",   "list",   "watch",           "create",
-                                                   "update", "patch", "delete", "deletecollection"};
+constexpr std::array<std::string_view, 10> verbs = {
+    "other", "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection", "baseline"};
 
 }  // namespace
 

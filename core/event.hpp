@@ -16,7 +16,8 @@ namespace kw {
 enum class Stage : uint8_t { received, started, complete, panic };
 
 // The store keeps these numbers: append, never reorder.
-enum class Verb : uint8_t { other, get, list, watch, create, update, patch, remove, remove_collection };
+// `baseline` is no request: it marks an object's known state, kept as an event with that object as its response.
+enum class Verb : uint8_t { other, get, list, watch, create, update, patch, remove, remove_collection, baseline };
 
 Verb parse_verb(std::string_view name);
 std::string_view name_of(Verb verb);
