@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzers/rules/subject.hpp"
+
+// What a rule applies to, decided without CEL and without opening a body.
+namespace kw::rules {
+
+template <class Enum>
+class EnumSet {
+ public:
+  EnumSet() = default;
+  EnumSet(std::initializer_list<Enum> values) {
+    for (const Enum value : values) insert(value);
+  }
+
+  void insert(Enum value) { bits_ |= 1U << static_cast<unsigned>(value); }
+  bool contains(Enum value) const { return (bits_ >> static_cast<unsigned>(value) & 1U) != 0; }
+  bool empty() const { return bits_ == 0; }
+
+ private:
+  uint32_t bits_ = 0;
+};
+
+// Each part may be "*". The core group is "". The subresource "" also takes in "scale", which edits the parent.
+struct ResourcePattern {
+  std::string group, resource, subresource;
+
+  bool matches(const Target& target) const;
+};
+
+// kubectl's spelling: "pods", "deployments.apps", "pods/exec", "*.apps", "*" (any group), "*/*", and "*.core".
+ResourcePattern parse_resource(std::string_view text);
+std::string to_string(const ResourcePattern& pattern);
+
+struct Match {
+  std::vector<ResourcePattern> resources;
+  std::vector<ResourcePattern> except_resources;
+  // One of the two is filled: a match is on edits, or on requests of any kind.
+  EnumSet<Operation> operations;
+  EnumSet<Verb> verbs;
+  EnumSet<Origin> origins = {Origin::controller, Origin::automation, Origin::manual};
+  bool missed_writes = true;  // which have no origin
+  // For a match on edits, `denied` means denied by admission.
+  EnumSet<Outcome> outcomes = {Outcome::applied, Outcome::denied};
+
+  bool on_edits() const { return verbs.empty(); }
+  bool matches(const Target& target) const;
+};
+
+// One entry of a rule's `match`. Throws Error.
+Match parse_match(const Value& entry);
+
+// "create", "update", "delete", or "".
+std::string_view name_of(Operation operation);
+
+}  // namespace kw::rules
