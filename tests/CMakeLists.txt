@@ -12,3 +12,5 @@ foreach(folder core ingest analyzers store api cli)
   endif()
 endforeach()
 add_custom_target(unit_tests DEPENDS ${unit_tests})
+
+add_subdirectory(fuzz)
