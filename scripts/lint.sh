@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# The checks of ./dev lint.
+
+# files PATTERN...: the project's own, committed or not.
+files() {
+  git ls-files --cached --others --exclude-standard "$@"
+}
+
+lint_format() {
+  install_packages clang-format
+  files '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
+}
+
+lint_python() {
+  install_python
+  ruff format --check .
+  ruff check .
+  mypy
+}
+
+lint_shell() {
+  install_packages shellcheck
+  files dev .ci/run '*.sh' | xargs shellcheck --external-sources
+}
+
+lint_dashboard() {
+  install_build_tools
+  [[ dashboards/node_modules/.package-lock.json -nt dashboards/package-lock.json ]] || npm --prefix dashboards ci
+  npm --prefix dashboards run --silent lint
+  npm --prefix dashboards run --silent typecheck
+}
+
+lint_tidy() {
+  install_packages clang-tidy python3
+  configure build
+  cmake --build build --target build.ninja >/dev/null
+  files '*.cpp' | xargs python3 scripts/tidy.py
+}
+
+lint() {
+  local check
+  (($#)) || set -- format python shell dashboard tidy
+  for check; do
+    declare -F "lint_$check" >/dev/null || fail "no check is named '$check': try format, python, shell, dashboard or tidy"
+    echo "lint: $check"
+    "lint_$check"
+  done
+}
