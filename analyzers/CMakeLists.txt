@@ -1,2 +1,2 @@
 kw_library(kw_analyzers)
-target_link_libraries(kw_analyzers PUBLIC kw_core PRIVATE PkgConfig::re2 PkgConfig::yaml absl::time)
+target_link_libraries(kw_analyzers PUBLIC kw_core PRIVATE PkgConfig::re2 PkgConfig::yaml absl::time absl::fixed_array Boost::url)

@@ -19,7 +19,7 @@ namespace kw::cel {
 constexpr int64_t default_cost_limit = 1'000'000;
 
 // A value, or why there is none. Errors and unknowns spread through an expression, except where the answer does not
-// depend on them: `false && x`, `true || x`, all() and exists(). Where both meet, the unknown wins.
+// depend on them: `false && x`, `true || x`, all() and exists(). Where those meet both, the unknown wins.
 struct Result {
   enum class Status : uint8_t { value, error, unknown };
 
