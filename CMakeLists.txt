@@ -10,8 +10,6 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-# The build type for sanitizers: quick to compile, with assertions and line numbers.
-set(CMAKE_CXX_FLAGS_SANITIZE "-O0 -g1")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -22,15 +20,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KW_
 # GCC 12 reports these falsely inside std::string and std::variant (GCC bugs 105329 and 80635).
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 add_link_options(LINKER:--as-needed)
-if(KW_FUZZ)
-  set(KW_SANITIZE address,undefined)
-  add_compile_options(-fsanitize=fuzzer-no-link)
-endif()
-if(KW_SANITIZE)
-  add_compile_options(-fsanitize=${KW_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${KW_SANITIZE})
-endif()
 
+include(cmake/sanitizers.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
@@ -40,6 +31,7 @@ add_subdirectory(analyzers)
 add_subdirectory(store)
 add_subdirectory(api)
 add_subdirectory(cli)
+include(cmake/packaging.cmake)
 
 if(KW_TESTS)
   enable_testing()

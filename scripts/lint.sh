@@ -20,7 +20,7 @@ lint_python() {
 
 lint_shell() {
   install_packages shellcheck
-  files dev .ci/run '*.sh' | xargs shellcheck --external-sources
+  files dev .ci/run deploy/debian '*.sh' | xargs shellcheck --external-sources
 }
 
 lint_dashboard() {

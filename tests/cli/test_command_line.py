@@ -1,0 +1,20 @@
+import re
+
+import pytest
+
+
+def test_version_names_the_libraries_and_the_simd_kernel(kubewitness):
+    lines = kubewitness.run("--version").stdout.splitlines()
+
+    assert re.fullmatch(r"kubewitness \d+\.\d+\.\d+", lines[0])
+    assert any(re.fullmatch(r"simdjson [\d.]+ \(\w+ kernel\)", line) for line in lines)
+    assert {"SQLite", "librdkafka", "zstd", "Boost", "OpenSSL"} <= {line.split()[0] for line in lines}
+
+
+@pytest.mark.parametrize("arguments", [["ingets"], ["--verbos"], ["ingest", "audit.log", "--clustr"]])
+def test_a_misspelt_word_is_named_in_one_line(kubewitness, arguments):
+    done = kubewitness.run(*arguments, exit_code=2)
+
+    assert done.stdout == ""
+    assert len(done.stderr.splitlines()) == 1
+    assert arguments[-1] in done.stderr
