@@ -14,3 +14,6 @@ endforeach()
 add_custom_target(unit_tests DEPENDS ${unit_tests})
 
 add_subdirectory(fuzz)
+
+add_executable(cel_eval EXCLUDE_FROM_ALL tools/cel_eval.cpp)
+target_link_libraries(cel_eval PRIVATE kw_analyzers)

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analyzers/cel/library/library.hpp"
+#include "analyzers/cel/syntax.hpp"
 #include "core/text.hpp"
 
 namespace kw::cel {
@@ -61,7 +62,7 @@ std::string unknown_function_problem(const Environment& environment, std::string
   std::vector<std::string_view> names;
   std::set<std::string> usages;
   for (const Shape& shape : every_function(environment)) {
-    names.push_back(shape.name);
+    if (precedence(shape.name) == 0) names.push_back(shape.name);
     if (shape.name == name) usages.insert(usage(shape));
   }
   if (usages.empty()) return fmt::format("unknown function '{}'{}", name, spelling_hint(name, names));

@@ -1,5 +1,8 @@
+#include <absl/strings/numbers.h>
+
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "analyzers/cel/lexer.hpp"
@@ -17,26 +20,20 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-template <class Number, class... Base>
-std::optional<Number> parse_whole(std::string_view text, Base... base) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 std::optional<Value> number_value(std::string_view text, bool negative) {
   const bool hex = text.starts_with("0x");
   if (!hex && text.find_first_of(".eE") != std::string_view::npos) {
-    const auto number = parse_whole<double>(text);
-    return number ? std::optional<Value>(negative ? -*number : *number) : std::nullopt;
+    double number = 0;
+    if (!absl::SimpleAtod(std::string(text), &number) || std::isinf(number)) return std::nullopt;
+    return negative ? -number : number;
   }
   const bool is_unsigned = text.ends_with('u') || text.ends_with('U');
-  text.remove_suffix(is_unsigned);
-  const auto magnitude = parse_whole<uint64_t>(text.substr(hex ? 2 : 0), hex ? 16 : 10);
-  if (!magnitude || (is_unsigned && negative)) return std::nullopt;
-  if (is_unsigned) return Value::unsigned_integer(*magnitude);
-  if (*magnitude > static_cast<uint64_t>(INT64_MAX) + negative) return std::nullopt;
-  return Value(negative ? 0 - *magnitude : *magnitude);
+  text.remove_prefix(hex ? 2 : 0);
+  uint64_t magnitude = 0;
+  if (std::from_chars(text.begin(), text.end(), magnitude, hex ? 16 : 10).ec != std::errc()) return std::nullopt;
+  if (is_unsigned) return negative ? std::nullopt : std::optional(Value::unsigned_integer(magnitude));
+  if (magnitude > static_cast<uint64_t>(INT64_MAX) + negative) return std::nullopt;
+  return Value(negative ? 0 - magnitude : magnitude);
 }
 
 class Parser {
