@@ -44,7 +44,10 @@ struct Returned {
   std::string_view name;
   std::string_view uid;
   std::string_view version;  // resourceVersion
-  bool whole = false;        // the body is the object itself, not a Status, Scale or Table
+  int64_t generation = 0;
+  bool whole = false;     // the body is the object itself, not a Status, Scale or Table
+  bool deleting = false;  // it has a deletionTimestamp
+  bool held = false;      // finalizers or a grace period keep it in place
 };
 
 // The fields of an audit event that are needed for every one of them; `text` has the rest.
@@ -67,6 +70,8 @@ struct Event {
 
   // Filled for writes only.
   bool dry_run = false;
+  std::string_view base_version;       // the resourceVersion that the request started from, if it names one
+  std::string_view authorization;      // the authorizer's reason
   std::string_view field_manager;      // the query parameter, if sent
   std::string_view issued_credential;  // the credential-id of a token that this request minted
   std::span<const Returned> returned;  // several for a deletecollection

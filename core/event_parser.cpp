@@ -22,6 +22,8 @@ std::string_view text_of(element value) {
 
 std::string_view text_of(const Field& field) { return field ? text_of(*field) : std::string_view(); }
 
+int64_t integer_of(const Field& field) { return field && field->is_int64() ? field->get_int64().value_unsafe() : 0; }
+
 Field child(const Field& parent, std::string_view key) {
   element found;
   return parent && (*parent)[key].get(found) == simdjson::SUCCESS ? Field(found) : std::nullopt;
@@ -163,14 +165,20 @@ bool is_dry_run(Verb verb, std::string_view uri, const Fields& fields) {
 
 Returned read_metadata(const Field& metadata, bool whole, EventBatch& batch) {
   Returned returned{.whole = whole};
+  bool grace_over = false;
   for_each_member(metadata, [&](std::string_view key, element value) {
     // clang-format off
     if (key == "name") returned.name = batch.copy(text_of(value));
     else if (key == "namespace") returned.ns = batch.copy(text_of(value));
     else if (key == "uid") returned.uid = batch.copy(text_of(value));
     else if (key == "resourceVersion") returned.version = batch.copy(text_of(value));
+    else if (key == "generation") returned.generation = integer_of(value);
+    else if (key == "deletionTimestamp") returned.deleting = value.is_string();
+    else if (key == "deletionGracePeriodSeconds") grace_over = integer_of(value) == 0;
+    else if (key == "finalizers") for_each_item(value, [&](element) { returned.held = true; });
     // clang-format on
   });
+  returned.held |= returned.deleting && !grace_over;
   return returned;
 }
 
@@ -225,6 +233,8 @@ struct EventParser::State {
   void read_write(const Fields& fields, Event& event, EventBatch& batch) {
     const std::string_view uri = text_of(fields.uri);
     event.dry_run = is_dry_run(event.verb, uri, fields);
+    event.base_version = batch.copy(text_of(child(fields.object, "resourceVersion")));
+    event.authorization = batch.copy(text_of(child(fields.annotations, "authorization.k8s.io/reason")));
     if (const auto managers = query_values(uri, "fieldManager"); !managers.empty()) {
       event.field_manager = batch.copy(managers.front());
     }
@@ -259,9 +269,7 @@ EventParser::Result EventParser::add(element root, std::string_view text, std::s
   event.audit_id = batch.copy(text_of(fields.audit_id));
   event.stage = parse_stage(text_of(fields.stage));
   event.verb = parse_verb(text_of(fields.verb));
-  if (const Field code = child(fields.status, "code"); code && code->is_int64()) {
-    event.code = static_cast<int>(std::clamp<int64_t>(code->get_int64().value_unsafe(), 0, 999));
-  }
+  event.code = static_cast<int>(std::clamp<int64_t>(integer_of(child(fields.status, "code")), 0, 999));
   event.refused = is_refusal(event.code, fields);
   event.has_request_body = is_body(fields.request);
   event.has_response_body = is_body(fields.response);

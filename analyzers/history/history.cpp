@@ -1,0 +1,175 @@
+#include "analyzers/history/history.hpp"
+
+#include <algorithm>
+
+#include "analyzers/history/managed_fields.hpp"
+#include "analyzers/history/timeline.hpp"
+#include "core/json.hpp"
+#include "core/pointer.hpp"
+
+namespace kw::analyzers {
+namespace {
+
+// A state is worked out through at most this many writes that do not show it.
+constexpr size_t max_replayed_writes = 64;
+// The search for a field's setter gives up, and trusts managedFields, after this many rows or opened revisions.
+constexpr int max_rows_searched = 2000;
+constexpr int max_revisions_searched = 100;
+
+bool touches(const Changes& changes, std::string_view pointer) {
+  return std::ranges::any_of(changes, [&](const Change& change) {
+    return change.new_value && (is_within(change.path, pointer) || is_within(pointer, change.path));
+  });
+}
+
+bool is_same_object(const Row& row, const Row& previous) {
+  if (row.uid != 0 && previous.uid != 0) return row.uid == previous.uid;
+  return previous.effect != Effect::removed || row.effect != Effect::none;
+}
+
+}  // namespace
+
+std::optional<Changes> Revision::changes() const {
+  return before && after ? std::optional(diff(*before, *after)) : std::nullopt;
+}
+
+Changes Revision::missed_changes() const {
+  return !last_known.is_null() && before ? diff(last_known, *before) : Changes();
+}
+
+Value History::event(const Row& row) {
+  // A baseline may be one of several that pruning made of one event.
+  const RowId key = row.kind == RowKind::baseline ? row.id : row_id(seq_of(row.id));
+  if (const Value* cached = events_.find(key)) return *cached;
+  const std::string text = past_.event_text(row.id);
+  return events_.put(key, parse_json(text), text.size());
+}
+
+State History::state_after(const Row& row) {
+  std::vector<Row> chain = {row};
+  while (chain.back().shown != Shown::object && !chain.back().is_create() && chain.size() < max_replayed_writes) {
+    auto previous = past_.row(chain.back().previous);
+    if (!previous || !is_same_object(chain.back(), *previous)) break;
+    chain.push_back(std::move(*previous));
+  }
+  std::ranges::reverse(chain);
+  State state;
+  for (const Row& step : chain) {
+    const bool replaces_all = step.is_create() || (step.verb == Verb::update && step.subresource.empty());
+    std::optional<Value> replayed;
+    if (step.shown == Shown::object) {
+      state = {.object = write(step).result(), .exact = true};
+    } else if (step.shown == Shown::request && (state.object || replaces_all) &&
+               (replayed = write(step).replay(state.object.value_or(Value())))) {
+      state = {.object = std::move(replayed), .stale = state.stale && !replaces_all};
+    } else {
+      state.stale = true;
+    }
+    state.gone = step.effect == Effect::removed;
+  }
+  return state;
+}
+
+State History::state_before(const Row& row) {
+  const auto previous = past_.row(row.previous);
+  if (!previous || !is_same_object(row, *previous)) return {};
+  State state = state_after(*previous);
+  // The state of a deleted namesake says nothing of this object.
+  const std::string_view uid = state.object ? (*state.object)["metadata"]["uid"].as_string() : "";
+  if (row.uid != 0 && !uid.empty() && uid_hash(uid) != row.uid) return {};
+  state.stale |= row.version > 0 && row.version < previous->version;
+  return state;
+}
+
+State History::state_at(ObjectId object, Time time) {
+  const auto row = revision_at(past_, object, time);
+  return row ? state_after(*row) : State();
+}
+
+Revision History::deletion(const Write& write, const State& last) {
+  const Row& row = write.row();
+  Revision revision{.after = Value()};
+  const auto returned = write.result();
+  if (!returned) {
+    if (!last.stale) revision.before = last.object;
+    return revision;
+  }
+  if (row.verb == Verb::remove && row.effect == Effect::stored) revision.after = returned;
+  // The response is the object as it was, but for what deleting it sets.
+  Value before = *returned;
+  const bool known = last.object && (*last.object)["apiVersion"] == before["apiVersion"];
+  for (const char* path :
+       {"/metadata/deletionTimestamp", "/metadata/deletionGracePeriodSeconds", "/metadata/finalizers", "/status"}) {
+    const Value* was = known ? find_pointer(*last.object, path) : nullptr;
+    if (row.verb == Verb::remove && (known || std::string_view(path).starts_with("/metadata/deletion"))) {
+      before = with_pointer(before, path, was != nullptr ? std::optional(*was) : std::nullopt);
+    }
+  }
+  revision.before = before;
+  if (known && last.exact && row.effect != Effect::none && !diff(*last.object, before).empty()) {
+    revision.gap = "the deleted object differs from its last known state";
+    revision.last_known = *last.object;
+  }
+  return revision;
+}
+
+Revision History::revision(const Row& row) {
+  if (row.kind == RowKind::request) return {};
+  if (row.is_delete()) return deletion(write(row), state_before(row));
+  if (row.shown == Shown::nothing) return {.before = row.is_create() ? std::optional(Value()) : std::nullopt};
+
+  const Write request = write(row);
+  const std::optional<Value> result = request.result();
+  if (row.kind == RowKind::baseline) return {.after = result};
+  if (row.is_create()) return {.before = Value(), .after = result ? result : request.replay(Value())};
+  if (row.outcome == Outcome::no_op && result) return {.before = result, .after = result};
+
+  const State last = state_before(row);
+  if (last.object && result) {
+    auto [before, gap] = attribute(last, *result, request);
+    const bool comparable = !gap.empty() && (*last.object)["apiVersion"] == (*result)["apiVersion"];
+    return {std::move(before), result, std::move(gap), comparable ? *last.object : Value()};
+  }
+  if (last.object && !last.stale) {
+    // An update that started from another version holds other people's changes too.
+    const bool other_base =
+        row.verb == Verb::update && row.subresource != "scale" && row.base_version > 0 && last.exact &&
+        (*last.object)["metadata"]["resourceVersion"].as_string() != std::to_string(row.base_version);
+    return {.before = other_base ? std::nullopt : last.object, .after = request.replay(*last.object)};
+  }
+  const bool holds_all = row.subresource.empty() && (row.verb == Verb::update || request.is_apply());
+  return {.after = result ? result : holds_all ? request.replay(Value()) : std::nullopt};
+}
+
+Setter History::last_setter(const Row& row, std::string_view pointer) {
+  const State last = state_before(row);
+  const Value old = last.object.value_or(Value());
+  const List owners = owners_of(old, pointer);
+  const bool unowned = last.exact && owners.empty() && !managed_entries(old).empty();
+  if (find_pointer(old, pointer) == nullptr || unowned) return {.searched_back_to = row.time};
+
+  int opened = 0;
+  std::optional<Row> earlier = past_.row(row.previous);
+  for (int rows = 0; earlier && rows < max_rows_searched && opened < max_revisions_searched; ++rows) {
+    const bool is_elsewhere = earlier->subresource == "status" && !is_within(pointer, "/status");
+    if (earlier->outcome != Outcome::no_op && !is_elsewhere) {
+      ++opened;
+      const Revision earlier_revision = revision(*earlier);
+      const std::optional<Changes> changes = earlier_revision.changes();
+      const Write request = write(*earlier);
+      // Applying a value that is already there changes nothing, but makes the manager keep it so.
+      const auto is_applier = [&](const Value& owner) { return owner["manager"].as_string() == request.manager(); };
+      const bool applied_it =
+          request.is_apply() &&
+          std::ranges::any_of(owners_of(earlier_revision.after.value_or(Value()), pointer), is_applier);
+      if (applied_it || (changes && touches(*changes, pointer))) {
+        return {earlier, request.manager(), earlier->time - reorder_horizon};
+      }
+      if (!changes || earlier->is_create() || touches(earlier_revision.missed_changes(), pointer)) break;
+    }
+    earlier = past_.row(earlier->previous);
+  }
+  return {.manager = owners.empty() ? "" : to_text(owners.front()["manager"])};
+}
+
+}  // namespace kw::analyzers

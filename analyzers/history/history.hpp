@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "analyzers/history/attribution.hpp"
+#include "analyzers/history/diff.hpp"
+#include "core/cache.hpp"
+#include "core/index.hpp"
+
+namespace kw::analyzers {
+
+// What one write did or tried to do. An empty side is one that the log does not show; null is no object.
+struct Revision {
+  std::optional<Value> before;
+  std::optional<Value> after;
+  // Set where writes that the log missed lie between the last known state and `before`.
+  std::string gap;
+  Value last_known;
+
+  std::optional<Changes> changes() const;
+  // The changes of the missed writes, which have no actor.
+  Changes missed_changes() const;
+};
+
+// Who set a field.
+struct Setter {
+  std::optional<Row> row;  // empty if that write is not in the log
+  std::string manager;     // "" if nobody is known to have set it
+  Time searched_back_to = earliest_time;
+};
+
+// Rebuilds objects and their changes from the archive. One thread at a time.
+class History {
+ public:
+  explicit History(Past& past) : past_(past) {}
+
+  Past& past() { return past_; }
+
+  // The row's audit event.
+  Value event(const Row& row);
+
+  Revision revision(const Row& row);
+  // `row` has an effect.
+  State state_after(const Row& row);
+  // The state that `row` met.
+  State state_before(const Row& row);
+  State state_at(ObjectId object, Time time);
+
+  // Who last set the field at `pointer` in the state that `row` met.
+  Setter last_setter(const Row& row, std::string_view pointer);
+
+ private:
+  static constexpr size_t cached_text_bytes = 2 << 20;
+
+  Write write(const Row& row) { return {row, event(row)}; }
+  Revision deletion(const Write& write, const State& last);
+
+  Past& past_;
+  Cache<RowId, Value> events_{cached_text_bytes};
+};
+
+}  // namespace kw::analyzers

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "core/cache.hpp"
+#include "core/index.hpp"
+
+// Puts each object's writes in the order in which they were stored, whatever order they arrive in.
+namespace kw::analyzers {
+
+// Timestamps may contradict resourceVersions by this much, as apiservers' clocks and queues differ. A version that goes
+// back after a longer pause is taken for a restored etcd.
+constexpr Duration reorder_horizon = 2 * one_minute;
+// And by this many writes to one object.
+constexpr int64_t reorder_window = 16;
+
+// Sorts one object's revisions by time, and then each run of them that shows versions of one UID by version.
+void sort_revisions(std::vector<Row>& revisions);
+
+// The latest revision at or before `time`.
+std::optional<Row> revision_at(Past& past, ObjectId object, Time time);
+
+class Timelines {
+ public:
+  explicit Timelines(Ledger& ledger) : ledger_(ledger) {}
+
+  // Links `row` to the revision that it met, and stores it. Returns the stored rows whose verdicts it may change.
+  std::vector<RowId> add(Row& row, bool is_new_object);
+
+ private:
+  static constexpr size_t remembered_objects = 20'000;
+
+  // Enough to append a row without a query.
+  struct Head {
+    Row last;  // its id is 0 if the object has no revision
+    Time latest_revision = earliest_time;
+    Time latest_attempt = earliest_time;
+  };
+
+  Head load_head(ObjectId object);
+  std::vector<RowId> insert_late(Row& row);
+
+  Ledger& ledger_;
+  Cache<ObjectId, Head> heads_{remembered_objects};
+};
+
+}  // namespace kw::analyzers

@@ -1,0 +1,78 @@
+#include "cli/recorder.hpp"
+
+#include <algorithm>
+
+namespace kw::cli {
+namespace {
+
+// One batch with the events of all the deliveries, which it keeps alive.
+EventBatch merge_batches(std::span<Delivery> deliveries) {
+  if (deliveries.size() == 1) return std::move(deliveries.front().batch);
+  EventBatch merged;
+  for (Delivery& delivery : deliveries) {
+    merged.events.insert(merged.events.end(), delivery.batch.events.begin(), delivery.batch.events.end());
+    merged.hold(std::make_shared<EventBatch>(std::move(delivery.batch)));
+  }
+  return merged;
+}
+
+}  // namespace
+
+Recorder::Recorder(const std::string& db, const store::WriteLock& lock, const analyzers::Identities& identities)
+    : identities_(identities), writer_(db, lock) {
+  reset_analyzer();
+}
+
+void Recorder::reset_analyzer() { analyzer_ = std::make_unique<analyzers::Analyzer>(writer_, identities_); }
+
+std::vector<Receipt> Recorder::record(std::span<Delivery> deliveries, const rules::Rules& rules,
+                                      PipelineCounters& counters) {
+  writer_.begin();
+  std::vector<Receipt> receipts;
+  for (const Delivery& delivery : deliveries) {
+    writer_.add_notes(delivery);
+    counters.quarantined += std::ssize(delivery.quarantined);
+    receipts.push_back({.stored = delivery.batch.events.size()});
+  }
+  const auto batch = std::make_shared<EventBatch>(merge_batches(deliveries));
+  std::vector<Event>& events = batch->events;
+
+  const std::vector<bool> held = writer_.archive_writer().find_duplicates(events);
+  for (auto next = held.begin(); Receipt & receipt : receipts) {
+    const auto first = std::exchange(next, next + static_cast<ptrdiff_t>(receipt.stored));
+    receipt.duplicates = std::count(first, next, true);
+    receipt.stored -= receipt.duplicates;
+  }
+  const size_t duplicates =
+      std::erase_if(events, [&, first = events.data()](const Event& event) { return held[&event - first]; });
+  counters.duplicates += static_cast<int64_t>(duplicates);
+  if (events.empty()) return receipts;
+
+  const auto& prepared = deliveries.front().packed;
+  const Seq first = prepared && duplicates == 0 ? writer_.archive_writer().append(*prepared)
+                                                : writer_.archive_writer().append(store::pack_block(events));
+  writer_.count_activity(events);
+  writer_.keep_at_hand(first, batch);
+  const analyzers::AnalysisCounts counts = analyzer_->add(first, events, rules);
+  counters.events += std::ssize(events);
+  counters.edits += counts.edits;
+  counters.unevaluated += counts.unevaluated;
+  counters.rule_errors += counts.rule_errors;
+  return receipts;
+}
+
+void Recorder::reanalyze(const rules::Rules& rules) {
+  writer_.begin_reanalysis();
+  reset_analyzer();
+  writer_.archive().scan({}, [&](const std::shared_ptr<const store::ParsedBlock>& block) {
+    return [&, block] {
+      writer_.keep_at_hand(block->first_seq, {block, &block->batch});
+      analyzer_->add(block->first_seq, block->batch.events, rules);
+      return true;
+    };
+  });
+  writer_.end_reanalysis();
+  reset_analyzer();
+}
+
+}  // namespace kw::cli

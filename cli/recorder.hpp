@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "analyzers/analyzer.hpp"
+#include "cli/pipeline.hpp"
+#include "store/writer.hpp"
+
+namespace kw::cli {
+
+// Takes deliveries through duplicate removal, the archive and the analyzers, in one open transaction.
+// After any exception, discard it.
+class Recorder {
+ public:
+  Recorder(const std::string& db, const store::WriteLock& lock, const analyzers::Identities& identities);
+
+  // Stores the deliveries' events as one block, and gives a receipt for each delivery. Adds to `counters`.
+  std::vector<Receipt> record(std::span<Delivery> deliveries, const rules::Rules& rules, PipelineCounters& counters);
+
+  void reanalyze(const rules::Rules& rules);
+
+  store::Writer& writer() { return writer_; }
+  // Call it after changing rows behind the analyzer's back.
+  void reset_analyzer();
+
+ private:
+  const analyzers::Identities& identities_;
+  store::Writer writer_;
+  std::unique_ptr<analyzers::Analyzer> analyzer_;
+};
+
+}  // namespace kw::cli

@@ -1,0 +1,116 @@
+#include "store/block.hpp"
+
+#include <zstd.h>
+
+#include <memory>
+
+#include "core/hash.hpp"
+#include "store/varint.hpp"
+
+namespace kw::store {
+namespace {
+
+// Far above any block that ingest writes; it stops a damaged header from exhausting memory.
+constexpr uint64_t max_stream_bytes = 1 << 30;
+
+std::string decompress(std::string_view frame) {
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size > max_stream_bytes) throw DamagedBlock();
+  std::string stream(size, '\0');
+  if (ZSTD_decompressDCtx(context.get(), stream.data(), size, frame.data(), frame.size()) != size) throw DamagedBlock();
+  return stream;
+}
+
+void append_uuid(std::string_view bytes, std::string& out) {
+  char text[36];
+  char* at = text;
+  for (size_t i = 0; i < 16; ++i) {
+    if (i == 4 || i == 6 || i == 8 || i == 10) *at++ = '-';
+    *at++ = "0123456789abcdef"[bytes[i] >> 4 & 0xf];
+    *at++ = "0123456789abcdef"[bytes[i] & 0xf];
+  }
+  out.append(text, sizeof text);
+}
+
+}  // namespace
+
+std::string block_digest(const PackedBlock& block) { return digest({block.filter, block.directory, block.data}); }
+
+std::vector<DirectoryEntry> read_directory(std::string_view directory) {
+  std::vector<DirectoryEntry> entries;
+  entries.reserve(directory.size() / 3);
+  for (uint64_t time = 0; !directory.empty();) {
+    time += take_signed(directory);
+    const std::string_view key = take_bytes(directory, 2);
+    entries.push_back({static_cast<Time>(time), static_cast<uint16_t>((key[0] & 0xff) | (key[1] & 0xff) << 8)});
+  }
+  return entries;
+}
+
+Block::Block(Seq first_seq, std::string_view directory, std::string data)
+    : first_seq_(first_seq), directory_(read_directory(directory)), data_(std::move(data)) {
+  std::string_view in = data_;
+  std::string_view ids = take_bytes(in, take_varint(in));
+  const uint64_t step_bytes = take_varint(in);
+  heads_ = decompress(take_bytes(in, take_varint(in)));
+  packed_bodies_ = take_bytes(in, take_varint(in));
+
+  std::string_view piece_text = heads_;
+  std::string_view steps = take_bytes(piece_text, step_bytes);
+  const auto piece = [&](uint64_t step) {
+    if (step == new_piece) return pieces_.emplace_back(take_bytes(piece_text, take_varint(steps)));
+    if (step - first_piece >= pieces_.size()) throw DamagedBlock();
+    return pieces_[step - first_piece];
+  };
+  starts_.reserve(size());
+  while (starts_.size() < size()) {
+    const std::string_view cluster = piece(take_varint(steps));
+    starts_.push_back({cluster, steps, ids, body_bytes_, pieces_.size()});
+    while (const uint64_t step = take_varint(steps)) {
+      if (step == uuid) {
+        take_bytes(ids, 16);
+      } else if (step == timestamp) {
+        take_signed(steps);
+      } else if (step == body) {
+        body_bytes_ += take_varint(steps);
+      } else {
+        piece(step);
+      }
+    }
+  }
+}
+
+std::string_view Block::bodies() {
+  if (bodies_.empty()) bodies_ = decompress(packed_bodies_);
+  if (bodies_.size() != body_bytes_) throw DamagedBlock();
+  return bodies_;
+}
+
+void Block::append_text(size_t index, std::string& out) {
+  Start at = starts_.at(index);
+  while (const uint64_t step = take_varint(at.steps)) {
+    if (step == uuid) {
+      append_uuid(take_bytes(at.ids, 16), out);
+    } else if (step == timestamp) {
+      append_time(out, directory_[index].time - take_signed(at.steps));
+    } else if (step == body) {
+      const uint64_t length = take_varint(at.steps);
+      out += bodies().substr(at.body_offset, length);
+      at.body_offset += length;
+    } else if (step == new_piece) {
+      take_varint(at.steps);
+      out += pieces_[at.pieces_before++];
+    } else {
+      out += pieces_[step - first_piece];
+    }
+  }
+}
+
+std::string Block::text(size_t index) {
+  std::string out;
+  append_text(index, out);
+  return out;
+}
+
+}  // namespace kw::store
