@@ -28,7 +28,10 @@ class Context {
   bool refused_before_admission();
 
   // Whether an earlier request, within the duration, was noted under `key`. Notes this one.
-  bool seen_before(const std::string& key, Duration within);
+  bool seen_before(std::string_view key, Duration within);
+
+  // For fallback rules: the {"rule", "reason"} of each guarding rule that lacked a body.
+  List unseen;
 
   // Memory that lasts as long as this context, for rules that share work. `owner` is any address that names it.
   std::shared_ptr<void>& scratch(const void* owner) { return scratch_[owner]; }

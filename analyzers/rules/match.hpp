@@ -11,6 +11,8 @@
 // What a rule applies to, decided without CEL and without opening a body.
 namespace kw::rules {
 
+class Node;
+
 template <class Enum>
 class EnumSet {
  public:
@@ -46,6 +48,7 @@ struct Match {
   EnumSet<Verb> verbs;
   EnumSet<Origin> origins = {Origin::controller, Origin::automation, Origin::manual};
   bool missed_writes = true;  // which have no origin
+  bool control_plane = true;
   // For a match on edits, `denied` means denied by admission.
   EnumSet<Outcome> outcomes = {Outcome::applied, Outcome::denied};
 
@@ -54,7 +57,9 @@ struct Match {
 };
 
 // One entry of a rule's `match`. Throws Error.
-Match parse_match(const Value& entry);
+Match parse_match(const Node& entry);
+// "create", "update" or "delete". Throws Error.
+Operation parse_operation(std::string_view name);
 
 // "create", "update", "delete", or "".
 std::string_view name_of(Operation operation);

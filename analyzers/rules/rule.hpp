@@ -10,6 +10,8 @@ namespace kw::rules {
 
 class Context;
 
+constexpr std::string_view built_in = "built-in";
+
 struct RuleInfo {
   std::string id;
   Severity severity = Severity::medium;
@@ -18,7 +20,7 @@ struct RuleInfo {
   std::vector<std::string> attack;    // ATT&CK techniques: "T1611"
   std::vector<std::string> controls;  // "cis:5.1.1", "nist:AC-6(9)", "pci:10.2.1.2", "soc2:CC6.1"
   std::string pack;
-  std::string source;          // the file, or "built-in"
+  std::string source;          // the file, or `built_in`
   std::vector<Match> matches;  // any one of them
   bool enabled = true;
   // When a rule that `guards` is not evaluated for want of a body, the `fallback` rules run. They run at no other time.

@@ -28,6 +28,8 @@ struct Target {
   std::optional<Origin> origin;
   // The origin is `automation` only by the client's word, on a person's credentials. Rules for manual writes apply.
   bool claims_automation = false;
+  // A component of Kubernetes or of its provider, or a node, acting for itself.
+  bool control_plane = false;
 };
 
 // The rest, worked out when a rule asks. An empty optional means that the log does not show it.

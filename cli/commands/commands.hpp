@@ -3,4 +3,8 @@
 #include "cli/command.hpp"
 
 // Each file in this folder adds its commands through one function, declared here.
-namespace kw::cli {}  // namespace kw::cli
+namespace kw::cli {
+
+void add_rules_commands(Commands& commands);
+
+}  // namespace kw::cli

@@ -1,0 +1,132 @@
+#include "analyzers/rules/match.hpp"
+
+#include <algorithm>
+
+#include "analyzers/rules/document.hpp"
+
+namespace kw::rules {
+namespace {
+
+bool fits(std::string_view pattern, std::string_view text) { return pattern == "*" || pattern == text; }
+
+bool any_matches(const std::vector<ResourcePattern>& patterns, const Target& target) {
+  return std::any_of(patterns.begin(), patterns.end(), [&](const auto& pattern) { return pattern.matches(target); });
+}
+
+std::vector<ResourcePattern> parse_resources(const Node& list) {
+  std::vector<ResourcePattern> patterns;
+  for (const Node& item : list.one_or_many()) patterns.push_back(item.parsed(parse_resource));
+  return patterns;
+}
+
+template <class Parser>
+auto parse_set(const Node& list, Parser parser) {
+  EnumSet<decltype(parser(""))> set;
+  for (const Node& item : list.one_or_many()) set.insert(item.parsed(parser));
+  if (set.empty()) list.fail("an empty list matches nothing");
+  return set;
+}
+
+EnumSet<Verb> parse_verbs(const Node& list) {
+  if (list.texts() == std::vector<std::string>{"*"}) {
+    return {Verb::other, Verb::get,    Verb::list,
+            Verb::watch, Verb::create, Verb::update,
+            Verb::patch, Verb::remove, Verb::remove_collection};
+  }
+  return parse_set(list, [](std::string_view name) {
+    const Verb verb = parse_verb(name);
+    if (verb != Verb::other && verb != Verb::baseline) return verb;
+    throw Error("unknown verb '{}'; use get, list, watch, create, update, patch, delete, deletecollection or *", name);
+  });
+}
+
+void parse_origins(const Node& list, Match& match) {
+  match.origins = {};
+  match.missed_writes = false;
+  for (const Node& item : list.one_or_many()) {
+    if (item.text() == "unknown") {
+      match.missed_writes = true;
+    } else {
+      match.origins.insert(item.parsed(parse_origin));
+    }
+  }
+}
+
+}  // namespace
+
+bool ResourcePattern::matches(const Target& target) const {
+  return fits(resource, target.resource) && fits(group, target.group) &&
+         (fits(subresource, target.subresource) || (subresource.empty() && target.subresource == "scale"));
+}
+
+ResourcePattern parse_resource(std::string_view text) {
+  const std::string_view whole = text.substr(0, text.find('/'));
+  const std::string_view resource = whole.substr(0, whole.find('.'));
+  const std::string_view group = whole.substr(std::min(resource.size() + 1, whole.size()));
+  const std::string_view subresource = text.substr(std::min(whole.size() + 1, text.size()));
+  const auto well_formed = [](std::string_view part) {
+    return part == "*" || part.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") == std::string_view::npos;
+  };
+  if (resource.empty() || !well_formed(resource) || !well_formed(group) || !well_formed(subresource)) {
+    throw Error("'{}' is not a resource; write the lower-case plural, as in pods, deployments.apps or pods/exec", text);
+  }
+  return {std::string(whole == "*" ? "*" : (group == "core" ? "" : group)), std::string(resource),
+          std::string(subresource)};
+}
+
+std::string to_string(const ResourcePattern& pattern) {
+  std::string text = pattern.resource;
+  if (pattern.group != (pattern.resource == "*" ? "*" : ""))
+    text += "." + (pattern.group.empty() ? "core" : pattern.group);
+  return pattern.subresource.empty() ? text : text + "/" + pattern.subresource;
+}
+
+bool Match::matches(const Target& target) const {
+  // A missed write shares its event with the next request, which is not to be judged twice.
+  const bool action = on_edits() ? operations.contains(target.operation) : target.origin && verbs.contains(target.verb);
+  return action && (target.origin ? origins.contains(*target.origin) : missed_writes) &&
+         outcomes.contains(target.outcome) && (control_plane || !target.control_plane) &&
+         any_matches(resources, target) && !any_matches(except_resources, target);
+}
+
+Match parse_match(const Node& entry) {
+  entry.allow_keys({"resources", "exceptResources", "operations", "verbs", "origins", "outcomes", "controlPlane"});
+  Match match;
+  match.resources = parse_resources(entry.require("resources"));
+  match.except_resources = parse_resources(entry["exceptResources"]);
+  if (entry.has("verbs")) {
+    if (entry.has("operations")) entry["verbs"].fail("give 'operations' for edits or 'verbs' for requests, not both");
+    match.verbs = parse_verbs(entry["verbs"]);
+    match.outcomes = {Outcome::applied};
+  } else if (entry.has("operations")) {
+    match.operations = parse_set(entry["operations"], parse_operation);
+  } else {
+    match.operations = {Operation::create, Operation::update};
+  }
+  if (entry.has("origins")) parse_origins(entry["origins"], match);
+  if (entry.has("outcomes")) match.outcomes = parse_set(entry["outcomes"], parse_outcome);
+  match.control_plane = entry["controlPlane"].flag(true);
+  return match;
+}
+
+Operation parse_operation(std::string_view name) {
+  for (const Operation operation : {Operation::create, Operation::update, Operation::remove}) {
+    if (name_of(operation) == name) return operation;
+  }
+  throw Error("unknown operation '{}'; use create, update (which covers patches) or delete", name);
+}
+
+std::string_view name_of(Operation operation) {
+  switch (operation) {
+    case Operation::create:
+      return "create";
+    case Operation::update:
+      return "update";
+    case Operation::remove:
+      return "delete";
+    default:
+      return "";
+  }
+}
+
+}  // namespace kw::rules
