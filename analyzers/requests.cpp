@@ -113,21 +113,43 @@ std::optional<Access> access_of(const Event& event) {
   return access;
 }
 
-rules::Target target_of(const Row& row, const ObjectKey& key, bool claims_automation) {
+rules::Target target_of(const Row& row, const ObjectKey& key, Standing standing) {
   using rules::Operation;
   const Operation operation = row.kind == RowKind::request ? Operation::none
                               : row.is_create()            ? Operation::create
                               : row.is_delete()            ? Operation::remove
                                                            : Operation::update;
-  return {key.cluster, key.group, row.api_version, key.resource, row.subresource, key.ns,           key.name,
-          row.verb,    operation, row.outcome,     row.code,     row.origin,      claims_automation};
+  return {key.cluster,
+          key.group,
+          row.api_version,
+          key.resource,
+          row.subresource,
+          key.ns,
+          key.name,
+          row.verb,
+          operation,
+          row.outcome,
+          row.code,
+          row.origin,
+          standing.claims_automation,
+          standing.control_plane};
 }
 
-rules::Target target_of(const Event& event, Origin origin, bool claims_automation) {
-  return {event.caller->cluster,  event.group,       event.version, event.resource,
-          event.subresource,      event.ns,          event.name,    event.verb,
-          rules::Operation::none, outcome_of(event), event.code,    origin,
-          claims_automation};
+rules::Target target_of(const Event& event, Origin origin, Standing standing) {
+  return {event.caller->cluster,
+          event.group,
+          event.version,
+          event.resource,
+          event.subresource,
+          event.ns,
+          event.name,
+          event.verb,
+          rules::Operation::none,
+          outcome_of(event),
+          event.code,
+          origin,
+          standing.claims_automation,
+          standing.control_plane};
 }
 
 rules::Target missed_write_target(rules::Target next) {
@@ -138,6 +160,7 @@ rules::Target missed_write_target(rules::Target next) {
   next.code = 200;
   next.origin.reset();
   next.claims_automation = false;
+  next.control_plane = false;
   return next;
 }
 

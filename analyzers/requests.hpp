@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "analyzers/identity/resolver.hpp"
 #include "analyzers/rules/subject.hpp"
 #include "core/event.hpp"
 #include "core/index.hpp"
@@ -30,9 +31,9 @@ Row row_of(const Event& event, Seq seq, size_t item, ObjectKey& key);
 std::optional<Access> access_of(const Event& event);
 
 // The result's views point into the arguments.
-rules::Target target_of(const Row& row, const ObjectKey& key, bool claims_automation);
+rules::Target target_of(const Row& row, const ObjectKey& key, Standing standing);
 // For a request that is no edit.
-rules::Target target_of(const Event& event, Origin origin, bool claims_automation);
+rules::Target target_of(const Event& event, Origin origin, Standing standing);
 // For the writes that the log missed before the one that `next` describes.
 rules::Target missed_write_target(rules::Target next);
 

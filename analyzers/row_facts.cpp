@@ -34,7 +34,7 @@ RowFacts::RowFacts(History& history, const Identities& identities, Row row)
       actor_(history.past().actor(row_.actor)) {}
 
 rules::Target RowFacts::target() const {
-  const rules::Target target = target_of(row_, key_, claims_automation(actor_));
+  const rules::Target target = target_of(row_, key_, standing_of(actor_));
   return missed_ ? missed_write_target(target) : target;
 }
 

@@ -80,6 +80,14 @@ ClientKind Identities::client_kind(std::string_view agent) const {
   return is_listed(all_["pipelineClients"], name) ? ClientKind::pipeline : ClientKind::program;
 }
 
+bool Identities::is_control_plane(const Value& user) const {
+  constexpr std::string_view prefix = "system:serviceaccount:kube-system:";
+  const std::string_view name = user["username"].as_string();
+  if (name.starts_with(prefix)) return is_listed(all_["builtInControllers"], name.substr(prefix.size()));
+  const UserKind kind = kind_of(user);
+  return kind == UserKind::component || kind == UserKind::provider;
+}
+
 bool Identities::is_shared(const Value& user) const { return is_listed_user(all_["shared"], user); }
 
 bool Identities::is_automation_token(std::string_view account, std::string_view credential) const {

@@ -33,6 +33,7 @@ class Identities {
   UserKind kind_of(const Value& user) const;
   ClientKind client_kind(std::string_view agent) const;
 
+  bool is_control_plane(const Value& user) const;
   bool is_shared(const Value& user) const;
   bool is_automation_token(std::string_view account, std::string_view credential) const;
   bool is_lifecycle_client(std::string_view agent) const;

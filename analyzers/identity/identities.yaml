@@ -44,6 +44,19 @@ components:
   - rke2-cloud-controller-manager
   - cluster-autoscaler
 
+# The service accounts of Kubernetes' own controllers, without "system:serviceaccount:kube-system:". With the providers
+# and components they are the control plane, whose routine work most rules leave out.
+builtInControllers:
+  [attachdetach-controller, bootstrap-signer, certificate-controller, cloud-controller-manager, cloud-provider,
+   clusterrole-aggregation-controller, cronjob-controller, daemon-set-controller, deployment-controller,
+   disruption-controller, endpoint*-controller, ephemeral-volume-controller, expand-controller,
+   generic-garbage-collector, horizontal-pod-autoscaler, job-controller, legacy-service-account-token-cleaner,
+   namespace-controller, node-controller, persistent-volume-binder, pod-garbage-collector, "*-protection-controller",
+   replicaset-controller, replication-controller, resource-claim-controller, resourcequota-controller,
+   root-ca-cert-publisher, route-controller, selinux-warning-controller, service-account-controller,
+   service-cidrs-controller, service-controller, statefulset-controller, token-cleaner, ttl-after-finished-controller,
+   ttl-controller, validatingadmissionpolicy-status-controller]
+
 # Credentials that several people usually hold.
 shared:
   - kubernetes-admin

@@ -241,13 +241,17 @@ Value to_record(const Answer& answer, const Caller& caller, const Identities& id
                     {"shared", answer.shared},
                     {"client", client_name(caller.agent)}};
   if (username(authorized) != answer.name) record.push_back({"as", username(authorized)});
+  if (answer.origin == Origin::controller && identities.is_control_plane(caller.user)) {
+    record.push_back({"controlPlane", true});
+  }
   return Value::map(std::move(record));
 }
 
 }  // namespace
 
-bool claims_automation(const Actor& actor) {
-  return actor.origin == Origin::automation && actor.record["confidence"].as_string() == name_of(Confidence::claimed);
+Standing standing_of(const Actor& actor) {
+  const bool claimed = actor.record["confidence"].as_string() == name_of(Confidence::claimed);
+  return {actor.origin == Origin::automation && claimed, actor.record["controlPlane"].as_bool()};
 }
 
 Resolver::Resolved& Resolver::resolve(CallerId id, const Caller& caller, Time time, std::string_view field_manager) {
@@ -258,7 +262,7 @@ Resolver::Resolved& Resolver::resolve(CallerId id, const Caller& caller, Time ti
   Inquiry inquiry(past_, identities_, caller, time);
   const Answer answer = inquiry.answer(key.second);
   const Actor actor{id, answer.origin, to_record(answer, caller, identities_)};
-  return answers_.put(key, {actor, claims_automation(actor), 0, inquiry.from, inquiry.until});
+  return answers_.put(key, {actor, standing_of(actor), 0, inquiry.from, inquiry.until});
 }
 
 }  // namespace kw::analyzers

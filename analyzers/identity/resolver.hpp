@@ -12,15 +12,20 @@ namespace kw::analyzers {
 // How long after a person opens a shell in a pod its token may be in their hands.
 constexpr Duration shell_reach = one_hour;
 
-// The origin is `automation` by nothing but the client's word, on a person's credentials.
-bool claims_automation(const Actor& actor);
+// What selects rules for an actor, beside its origin. See rules::Target.
+struct Standing {
+  bool claims_automation = false;
+  bool control_plane = false;
+};
+
+Standing standing_of(const Actor& actor);
 
 // Finds who is really behind a request. docs/classification.md gives the order of the tests.
 class Resolver {
  public:
   struct Resolved {
     Actor actor;
-    bool claims_automation = false;
+    Standing standing;
     ActorId id = 0;  // free for the caller of `resolve` to fill in; it is kept with this answer
     // The answer holds in [from, until).
     Time from = earliest_time;

@@ -1,26 +1,20 @@
 #include "analyzers/rules/fields.hpp"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
-#include <array>
+#include <numeric>
 
+#include "analyzers/history/diff.hpp"
 #include "core/json.hpp"
 #include "core/pointer.hpp"
 
 namespace kw::rules {
 namespace {
 
-// Kubernetes' usual merge keys, the most specific first: a volume mount has a name too.
-constexpr std::array<std::string_view, 9> item_keys = {
-    "mountPath", "devicePath", "containerPort", "uid", "name", "port", "class", "ip", "type"};
-
 // "name=web", or "" for an item without a key.
 std::string key_of(const Value& item) {
-  for (const std::string_view key : item_keys) {
-    if (const Value* value = item.find(key)) return std::string(key) + "=" + to_text(*value);
-  }
-  return "";
+  const Value alone = Value::list({item});
+  const std::string_view key = analyzers::item_key({&alone});
+  return key.empty() ? "" : std::string(key) + "=" + to_text(item[key]);
 }
 
 void select_into(std::vector<Field>& found, const Value& at, const std::string& path, std::string_view pattern) {
@@ -55,24 +49,12 @@ bool is_empty(const Value& value) {
   return !value.as_bool() && value.as_double() == 0 && value.as_string().empty();
 }
 
-// For each item of `sent`, the index of its twin in `stored`, or the size of `stored`.
-std::vector<size_t> pair_items(const List& sent, const List& stored) {
-  constexpr size_t several = -1;
-  absl::flat_hash_map<std::string, size_t> by_key;
-  for (size_t i = 0; i < stored.size(); ++i) {
-    const auto [entry, added] = by_key.emplace(key_of(stored[i]), i);
-    if (!added) entry->second = several;
-  }
-  std::vector<size_t> twins;
-  for (const Value& item : sent) {
-    const std::string key = key_of(item);
-    const auto entry = by_key.find(key);
-    if (!key.empty() && entry != by_key.end() && entry->second != several) {
-      twins.push_back(entry->second);
-    } else {
-      twins.push_back(sent.size() == stored.size() ? twins.size() : stored.size());
-    }
-  }
+// For each item of `sent`, the index of its twin in `stored`: by key, or by place in lists of equal length.
+std::vector<std::optional<size_t>> pair_items(const Value& sent, const Value& stored) {
+  const std::string_view key = analyzers::item_key({&sent, &stored});
+  if (!key.empty()) return analyzers::pair_by_key(sent.items(), stored.items(), key);
+  std::vector<std::optional<size_t>> twins(sent.items().size());
+  if (twins.size() == stored.items().size()) std::iota(twins.begin(), twins.end(), size_t{0});
   return twins;
 }
 
@@ -88,10 +70,11 @@ void find_missing(std::vector<Field>& found, const Value& sent, const Value& sto
       }
     }
   } else if (!sent.items().empty() && sent.items().front().is_map()) {
-    const std::vector<size_t> twins = pair_items(sent.items(), stored.items());
+    const auto twins = pair_items(sent, stored);
     for (size_t i = 0; i < twins.size(); ++i) {
-      if (twins[i] == stored.items().size() || sent.items()[i].find("$patch") != nullptr) continue;
-      find_missing(found, sent.items()[i], stored.items()[twins[i]], child_pointer(path, std::to_string(twins[i])));
+      const std::optional<size_t> twin = twins[i];
+      if (!twin || sent.items()[i].find("$patch") != nullptr) continue;
+      find_missing(found, sent.items()[i], stored.items()[*twin], child_pointer(path, std::to_string(*twin)));
     }
   }
 }
@@ -100,12 +83,13 @@ bool merge_sets(const Value& patch, const Value& stored, std::string_view pointe
   if (pointer.empty()) return true;
   const std::string key = pop_key(pointer);
   if (!patch.is_list()) return patch.find(key) != nullptr && merge_sets(patch[key], stored[key], pointer);
-  const std::vector<size_t> twins = pair_items(patch.items(), stored.items());
-  const auto twin = std::find(twins.begin(), twins.end(), list_index(key));
-  if (twin == twins.end() || *twin == stored.items().size()) return false;
+  const auto twins = pair_items(patch, stored);
+  const size_t index = list_index(key).value_or(stored.items().size());
+  const auto twin = std::find(twins.begin(), twins.end(), index);
+  if (twin == twins.end()) return false;
   // A merge patch repeats every item of a list that it touches; a strategic one gives only what changes.
   const Value& sent = patch.items()[twin - twins.begin()];
-  return sent != stored.items()[*twin] && merge_sets(sent, stored.items()[*twin], pointer);
+  return sent != stored.items()[index] && merge_sets(sent, stored.items()[index], pointer);
 }
 
 }  // namespace

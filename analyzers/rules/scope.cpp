@@ -1,5 +1,6 @@
 #include "analyzers/rules/scope.hpp"
 
+#include "analyzers/history/patch.hpp"
 #include "analyzers/rules/functions.hpp"
 
 namespace kw::rules {
@@ -78,7 +79,9 @@ cel::Result Scope::old_object() {
 Value Scope::submitted() {
   if (view_ == View::before || request_.target().verb != Verb::patch) return {};
   const Value& patch = request_.event()["requestObject"];
-  return patch.is_map() ? patch : Value();
+  if (!patch.is_list()) return patch;
+  const std::optional<Value>& old = request_.old_object();
+  return old ? analyzers::apply_patch(*old, patch, analyzers::PatchType::json).value_or(Value()) : Value();
 }
 
 cel::Result Scope::fetch(cel::Slot slot) {

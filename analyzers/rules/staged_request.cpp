@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzers/history/diff.hpp"
 #include "core/pointer.hpp"
 
 namespace kw::rules {
@@ -73,12 +74,7 @@ std::optional<Value> StagedRequest::shown(const char* name, const Value& value) 
 
 std::optional<Value> StagedRequest::changes() {
   if (!object() || !old_object()) return std::nullopt;
-  List all;
-  for (const auto& [path, value] : script_["set"].members()) {
-    const Value* old = find_pointer(old_object_, path);
-    all.push_back(Value::map({{"new", value}, {"old", old != nullptr ? *old : Value()}, {"path", path}}));
-  }
-  return Value::list(std::move(all));
+  return analyzers::to_value(analyzers::diff(old_object_, object_));
 }
 
 Value StagedRequest::actor() {
@@ -100,6 +96,14 @@ Value StagedRequest::event() {
   if (!body.is_null() && object()) event = event.with("requestObject", body);
   for (const Member& member : script_["event"].members()) event = event.with(member.key, member.value);
   return event;
+}
+
+Value StagedRequest::last_set_by(std::string_view pointer) {
+  const Value& setter = script_["lastSetBy"][pointer];
+  if (setter.is_null()) return {};
+  return Value::map({{"actor", setter["actor"].is_string() ? Value::map({{"name", setter["actor"]}}) : Value()},
+                     {"manager", setter["manager"].as_string()},
+                     {"origin", text_or(setter["origin"], "manual")}});
 }
 
 List StagedRequest::list(std::string_view group, std::string_view resource, std::string_view ns) {

@@ -26,7 +26,7 @@ class StagedRequest final : public Facts {
   Value event() override;
   Value actor() override;
   Value granted_by() override { return script_["grantedBy"]; }
-  Value last_set_by(std::string_view pointer) override { return script_["lastSetBy"][pointer]; }
+  Value last_set_by(std::string_view pointer) override;
   Value get(std::string_view group, std::string_view resource, std::string_view ns, std::string_view name) override;
   List list(std::string_view group, std::string_view resource, std::string_view ns) override;
   List grants_used() override { return script_["grantsUsed"].items(); }

@@ -59,6 +59,7 @@ class Facts {
   virtual Value granted_by() = 0;
 
   // Who last set this JSON Pointer in the old object: {"actor", "origin", "manager"}, or null for nobody known.
+  // Its `actor` is as above, or null where only the manager is known.
   virtual Value last_set_by(std::string_view pointer) = 0;
   // Another object of this cluster as it stood then; null if it was never seen or is gone.
   virtual Value get(std::string_view group, std::string_view resource, std::string_view ns, std::string_view name) = 0;

@@ -38,8 +38,8 @@ variables:
   - name: setByOperator
     parameters: [setter]
     expression: >-
-      setter != null && (setter.?actor.orValue(null) in [null, ''] ?
-      setter.?manager.orValue('') == 'compliance-operator' : matchesAny(setter.actor, params.operators))
+      setter != null &&
+      (setter.actor == null ? setter.manager == 'compliance-operator' : matchesAny(setter.actor.name, params.operators))
 
 fixtures:
   remediation:

@@ -22,11 +22,10 @@ variables:
   - name: setByController
     parameters: [setter]
     expression: >-
-      setter != null && (setter.?origin.orValue('') == 'controller' ||
-      setter.?manager.orValue(null) != null && matchesAny(setter.manager, params.gitOpsManagers))
+      setter != null && (setter.origin == 'controller' || matchesAny(setter.manager, params.gitOpsManagers))
   - name: setterName
     parameters: [setter]
-    expression: "setter.?actor.orValue(null) in [null, ''] ? setter.manager : setter.actor"
+    expression: "setter.actor == null ? setter.manager : setter.actor.name"
   - name: ownedSpec
     parameters: [path]
     expression: (path + '/').startsWith('/spec/') && size(variables.owners) > 0

@@ -2,6 +2,7 @@ pack: rbac
 description: Who gains which permissions. A grant is reported when it is new, whichever verb brought it.
 params:
   adminRoles: [cluster-admin]
+  bootstrappers: [system:apiserver, "eks:*", aksService, system:addon-manager]
 
 variables:
   - name: listed
@@ -59,7 +60,11 @@ rules:
         - roles.rbac.authorization.k8s.io
         - clusterroles.rbac.authorization.k8s.io
       origins: [controller, automation, manual]
-      controlPlane: false
+    allow: params.bootstrappers
+    # The rules of an aggregated role are copied in by a controller; the write to the role that feeds it is judged.
+    when: >-
+      origin != 'controller' || !has(object.aggregationRule) || oldObject == null ||
+      oldObject.?aggregationRule != object.?aggregationRule
     variables:
       - name: onBinding
         expression: request.resource.resource.endsWith('bindings')
@@ -73,7 +78,7 @@ rules:
         parameters: [kind, name]
         expression: >-
           (grantsUsed() + (grantedBy == null ? [] : [grantedBy])).exists(grant,
-            grant.role == kind + '/' + name && (kind == 'ClusterRole' || grant.binding.endsWith('/' + request.namespace))) ||
+            grant.role == kind + '/' + name && (kind == 'ClusterRole' || grant.?namespace.orValue('') == request.namespace)) ||
           (kind == 'Role' ? lookupAll('rolebindings.rbac.authorization.k8s.io', request.namespace) :
             lookupAll('clusterrolebindings.rbac.authorization.k8s.io', '') + lookupAll('rolebindings.rbac.authorization.k8s.io', ''))
           .exists(b, b.roleRef.name == name && b.roleRef.kind == kind && listed(b, 'subjects').exists(s, isActor(s, b)))
@@ -143,7 +148,7 @@ rules:
       - {name: binds someone else, fires: false}
       - {name: a group that shares their name, given: {/subjects: [{kind: Group, name: alice}]}, fires: false}
       - {name: was in it already, given: {/subjects/0/name: alice}, set: {/subjects/1: {kind: User, name: bob}}, fires: false}
-      - {name: the apiserver's bootstrap, origin: controller, controlPlane: true, given: {/subjects/0/name: alice}, fires: false}
+      - {name: the apiserver's bootstrap, origin: controller, actor: "system:apiserver", given: {/subjects/0/name: "system:apiserver"}, fires: false}
       - name: RBAC refuses the escalation
         outcome: denied
         given: {/subjects/0/name: alice}

@@ -52,7 +52,7 @@ rules:
     tests:
       - {name: a misspelt key in a patch, patch: {spec: {version: "9", replcas: 3}}, fires: /spec/replcas}
       - {name: inside a list item, patch: {spec: {sets: [{name: b, cuont: 2}]}}, fires: /spec/sets/1/cuont}
-      #- {name: in a JSON patch, patch: [{op: add, path: /spec/sets/0/cuont, value: 2}], fires: /spec/sets/0/cuont}
+      - {name: in a JSON patch, patch: [{op: add, path: /spec/sets/0/cuont, value: 2}], fires: /spec/sets/0/cuont}
       - {name: by a controller, origin: controller, patch: {spec: {replcas: 3}}, fires: true}
       - name: in the manifest that apply recorded
         operation: create
