@@ -290,6 +290,12 @@ void Pipeline::reanalyze() {
   thread_->run_job([](Recorder& recorder, const rules::Rules& rules) { recorder.reanalyze(rules); });
 }
 
+int64_t Pipeline::prune(const store::Retention& retention) {
+  int64_t events = 0;
+  thread_->run_job([&](Recorder& recorder, const rules::Rules&) { events = recorder.prune(retention); });
+  return events;
+}
+
 std::string redaction_key(const std::string& db) { return read_or_create_secret(db + ".key"); }
 
 }  // namespace kw::cli

@@ -11,7 +11,8 @@ class Rules;
 }
 namespace kw::store {
 class Writer;
-}
+struct Retention;
+}  // namespace kw::store
 namespace kw::analyzers {
 class Identities;
 }
@@ -64,6 +65,9 @@ class Pipeline final : public Sink {
 
   // Rebuilds edits and violations from the events still held, with the current rules and identities.
   void reanalyze();
+
+  // Removes old events, but not their violations or the last state of a live object. Returns how many.
+  int64_t prune(const store::Retention& retention);
 
  private:
   class Thread;

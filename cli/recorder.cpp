@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "store/pruning.hpp"
+
 namespace kw::cli {
 namespace {
 
@@ -73,6 +75,25 @@ void Recorder::reanalyze(const rules::Rules& rules) {
   });
   writer_.end_reanalysis();
   reset_analyzer();
+}
+
+int64_t Recorder::prune(const store::Retention& retention) {
+  writer_.archive_writer().seal_tail();
+  store::Pruning pruning(writer_, retention);
+  if (pruning.events() == 0) return 0;
+  analyzers::History history(writer_);
+  const auto keep = [&](const std::optional<Row>& row) {
+    if (!row || !pruning.removes(row->id)) return;
+    const analyzers::State state = history.state_after(*row);
+    if (state.object && !state.stale && !state.gone) pruning.keep(row->id, *state.object, state.exact);
+  };
+  for (const ObjectId object : pruning.objects()) {
+    for (const RowId needed : pruning.rows_still_needed(object)) keep(writer_.row(needed));
+    keep(analyzers::revision_at(writer_, object, latest_time));
+  }
+  pruning.finish();
+  reset_analyzer();
+  return pruning.events();
 }
 
 }  // namespace kw::cli

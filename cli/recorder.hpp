@@ -19,12 +19,14 @@ class Recorder {
   std::vector<Receipt> record(std::span<Delivery> deliveries, const rules::Rules& rules, PipelineCounters& counters);
 
   void reanalyze(const rules::Rules& rules);
+  int64_t prune(const store::Retention& retention);
 
   store::Writer& writer() { return writer_; }
-  // Call it after changing rows behind the analyzer's back.
-  void reset_analyzer();
 
  private:
+  // For when rows have changed behind its back.
+  void reset_analyzer();
+
   const analyzers::Identities& identities_;
   store::Writer writer_;
   std::unique_ptr<analyzers::Analyzer> analyzer_;

@@ -23,6 +23,10 @@ std::vector<JournalEntry> journal_after(Connection& db, int64_t after, int64_t l
       .collect(read_entry);
 }
 
+int64_t raised_since(Connection& db, int64_t number) {
+  return db.query("SELECT count(*) FROM standing WHERE number > ?", number).first_integer().value_or(0);
+}
+
 Journal::Journal(Connection& db) : db_(db) {
   Query last = db_.query("SELECT number, chain FROM journal ORDER BY number DESC LIMIT 1");
   if (!last.step()) return;

@@ -12,6 +12,9 @@ namespace kw::store {
 // Up to `limit` entries with numbers above `after`, in order.
 std::vector<JournalEntry> journal_after(Connection& db, int64_t after, int64_t limit);
 
+// How many of the standing violations were raised after that entry.
+int64_t raised_since(Connection& db, int64_t number);
+
 // Keeps the standing violations equal to the verdicts, by appending raisings and withdrawals.
 class Journal {
  public:

@@ -18,6 +18,7 @@ CREATE TABLE block_data (
   directory BLOB NOT NULL,
   data      BLOB NOT NULL
 );
+CREATE TABLE prunings (time INTEGER NOT NULL, through_seq INTEGER NOT NULL, events INTEGER NOT NULL);
 -- Objects' last states from pruned blocks, as baseline events.
 CREATE TABLE kept_states (row INTEGER PRIMARY KEY, event TEXT NOT NULL);
 

@@ -78,6 +78,13 @@ std::string Writer::event_text(RowId id) {
   return Reader::event_text(id);
 }
 
+void Writer::reload_archive() {
+  at_hand_.clear();
+  at_hand_cost_ = 0;
+  archive().forget();
+  archive_writer_.emplace(db(), archive());
+}
+
 Seq Writer::first_held() {
   return db()
       .query("SELECT coalesce((SELECT min(first_seq) FROM block_data), (SELECT max(first_seq + events) FROM blocks))")
@@ -100,7 +107,19 @@ void Writer::begin_reanalysis() {
 
 void Writer::end_reanalysis() {
   journal_->end_staging(row_id(first_held()));
+  drop_unused_names();
+}
+
+// Callers and actors are cached by id, so the highest ids stay: SQLite would hand them out again.
+void Writer::drop_unused_names() {
+  flush_caller_counts();
+  db().run("DELETE FROM objects WHERE NOT EXISTS (SELECT 1 FROM requests WHERE object = objects.id)");
   db().run("DELETE FROM actors WHERE id NOT IN (SELECT actor FROM requests) AND id < (SELECT max(id) FROM actors)");
+  db().run(
+      "DELETE FROM callers WHERE id < (SELECT max(id) FROM callers)"
+      " AND id NOT IN (SELECT caller FROM actors UNION SELECT caller FROM accesses)"
+      " AND (events = 0 OR last_time < (SELECT min(first_time) FROM blocks WHERE first_seq >= ?))",
+      first_held());
 }
 
 Ledger::Added Writer::add_object(const ObjectKey& key) {

@@ -35,6 +35,10 @@ class Writer final : public Reader, public Ledger {
   // Reanalysis: drops all that was derived from the events still held, and later settles the journal.
   void begin_reanalysis();
   void end_reanalysis();
+  // Deletes the objects, actors and callers that nothing refers to any more.
+  void drop_unused_names();
+  // Drops what is held in memory of the archive, after blocks were pruned.
+  void reload_archive();
   // The first event that has not been pruned.
   Seq first_held();
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "cli/pipeline.hpp"
+
+namespace kw::cli {
+
+// --rules PATH, repeatable.
+Option rules_option();
+
+// The database, identities and rules that --db, --config and --rules name. Throws Error if any rule is broken.
+PipelineOptions pipeline_options(const Arguments& arguments);
+
+}  // namespace kw::cli
