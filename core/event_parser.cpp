@@ -1,8 +1,8 @@
 #include "core/event_parser.hpp"
 
 #include <absl/container/flat_hash_map.h>
-#include <simdjson.h>
 
+#include "core/dom.hpp"
 #include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
@@ -10,36 +10,7 @@
 namespace kw {
 namespace {
 
-using simdjson::dom::element;
-using Field = std::optional<element>;
-
 constexpr size_t max_remembered_callers = 4096;
-
-std::string_view text_of(element value) {
-  std::string_view text;
-  return value.get(text) == simdjson::SUCCESS ? text : std::string_view();
-}
-
-std::string_view text_of(const Field& field) { return field ? text_of(*field) : std::string_view(); }
-
-int64_t integer_of(const Field& field) { return field && field->is_int64() ? field->get_int64().value_unsafe() : 0; }
-
-Field child(const Field& parent, std::string_view key) {
-  element found;
-  return parent && (*parent)[key].get(found) == simdjson::SUCCESS ? Field(found) : std::nullopt;
-}
-
-template <class Visit>
-void for_each_member(const Field& field, Visit visit) {
-  if (!field || !field->is_object()) return;
-  for (const auto member : simdjson::dom::object(field->get_object().value_unsafe())) visit(member.key, member.value);
-}
-
-template <class Visit>
-void for_each_item(const Field& field, Visit visit) {
-  if (!field || !field->is_array()) return;
-  for (const element item : simdjson::dom::array(field->get_array().value_unsafe())) visit(item);
-}
 
 // The top-level members of an event, found in one pass.
 struct Fields {

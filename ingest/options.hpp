@@ -12,7 +12,7 @@ struct Options {
   std::string cluster;        // if empty: the envelope's cluster, or else "default"
 };
 
-// How many records were no audit events, by what they were: "klog lines", "Linux auditd records".
+// How many records were no audit events, by what they were: "klog line", "zip archive (unpack it first)".
 using Skipped = std::map<std::string, uint64_t, std::less<>>;
 
 // "12 klog lines, 3 Linux auditd records", the commonest first.

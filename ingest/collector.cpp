@@ -1,0 +1,178 @@
+#include "ingest/collector.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/json.hpp"
+#include "ingest/envelopes/salvage.hpp"
+#include "ingest/limits.hpp"
+#include "ingest/redaction.hpp"
+
+namespace kw::ingest {
+namespace {
+
+constexpr std::string_view no_time = "the event has no readable time";
+
+bool is_native_field(std::string_view key) {
+  return key == "kind" || key == "apiVersion" || key == "level" || key == "auditID" || key == "stage" ||
+         key == "requestURI" || key == "verb" || key == "user" || key == "sourceIPs" || key == "userAgent" ||
+         key == "objectRef" || key == "responseStatus" || key == "requestReceivedTimestamp" ||
+         key == "stageTimestamp" || key == "annotations" || key == "requestObject" || key == "responseObject" ||
+         key == "impersonatedUser" || key == "authenticationMetadata" || key == "metadata" || key == "timestamp";
+}
+
+// One of these shows that a shipper merged its fields into the event. Without one, unknown fields are the apiserver's.
+bool is_shipper_field(std::string_view key) {
+  static constexpr std::string_view known[] = {
+      "agent",     "cluster", "cluster_name", "date",       "ecs",        "event",    "file",   "host",
+      "hostname",  "input",   "kubernetes",   "log",        "log_source", "log_type", "logtag", "message",
+      "openshift", "source",  "source_type",  "sourcetype", "stream",     "tag",      "tags",   "time"};
+  return key.starts_with('@') || key.starts_with('_') || key.ends_with("_audit_level") ||
+         std::ranges::count(known, key) > 0;
+}
+
+// Why a string stands where a body should be, if one does.
+std::optional<std::string_view> lost_body_cause(std::string_view body) {
+  if (body == "skipped-too-big-size-object") return "Azure Monitor dropped it as too big";
+  return unreadable_cause(body);
+}
+
+Value with_annotation(const Value& event, std::string_view key, std::string_view text) {
+  return event.with("annotations", event["annotations"].with(key, text));
+}
+
+Value with_losses_marked(Value event, const FoundEvent& found) {
+  for (const std::string_view body : {"requestObject", "responseObject"}) {
+    if (const auto cause = lost_body_cause(event[body].as_string())) {
+      event = with_annotation(event, fmt::format("kubewitness.io/dropped-{}", body), *cause).without(body);
+    }
+  }
+  return found.cut_cause.empty() ? event : with_annotation(event, "kubewitness.io/truncated", found.cut_cause);
+}
+
+// An event that has no time at all gets its envelope's, or else the last that its object shows, or else 1970.
+Value with_time(const Value& event, std::optional<Time> logged_at) {
+  if (event.find("stageTimestamp") || event.find("requestReceivedTimestamp") || event.find("timestamp")) return event;
+  const Value& metadata = event["responseObject"]["metadata"];
+  Time shown = parse_time(metadata["creationTimestamp"].as_string()).value_or(0);
+  for (const Value& entry : metadata["managedFields"].items()) {
+    shown = std::max(shown, parse_time(entry["time"].as_string()).value_or(0));
+  }
+  const std::string_view origin = logged_at ? "envelope" : shown > 0 ? "object" : "unknown";
+  return with_annotation(event, "kubewitness.io/time-from", origin)
+      .with("stageTimestamp", format_time(logged_at.value_or(shown)));
+}
+
+}  // namespace
+
+Outline::Outline(element object) {
+  bool has_id = false, has_action = false;
+  for_each_member(object, [&](std::string_view key, element value) {
+    if (key == "auditID") {
+      has_id = true;
+    } else if (key == "verb" || key == "stage") {
+      has_action = true;
+    } else if (key == "requestObject" || key == "responseObject") {
+      has_lost_body |= value.is_string() && lost_body_cause(text_of(value));
+    } else if (!has_shipper_fields && !is_native_field(key)) {
+      has_shipper_fields = is_shipper_field(key);
+    }
+  });
+  is_event = has_id && has_action;
+}
+
+std::string_view Collector::add(const FoundEvent& found) {
+  std::string_view text = found.text;
+  if (found.outline.has_shipper_fields) {
+    text = write_native_fields(found.root);
+  } else if (text.empty()) {
+    writer_.clear();
+    text = writer_.value(found.root).text();
+  }
+  if (!found.outline.has_lost_body && found.cut_cause.empty()) {
+    const Chunk* chunk = text.data() == found.text.data() ? found.chunk : nullptr;
+    const std::string_view fault = add_parsed(found.root, keep(text, chunk), found.cluster);
+    if (fault != no_time) return fault;
+  }
+
+  const Value event = with_time(with_losses_marked(parse_json(text), found), found.logged_at);
+  simdjson::dom::parser parser;
+  text = keep(to_json(event), nullptr);
+  return add_parsed(parser.parse(text.data(), text.size()), text, found.cluster);
+}
+
+std::string_view Collector::add_parsed(element root, std::string_view text, std::string_view cluster) {
+  switch (event_parser_.add(root, text, cluster, delivery_.batch)) {
+    case EventParser::Result::not_an_event:
+      return "the event has no auditID or no verb";
+    case EventParser::Result::no_time:
+      return no_time;
+    default:
+      if (may_hold_secret(delivery_.batch.events.back())) redact_last(cluster);
+      return "";
+  }
+}
+
+void Collector::redact_last(std::string_view cluster) {
+  const Event event = delivery_.batch.events.back();
+  // Until it is known to be clean, the event is not in the batch.
+  delivery_.batch.events.pop_back();
+  const Value whole = parse_json(event.text);
+  const Value redacted = redact(event, whole, redaction_key_);
+  // A patch is logged as it was sent, so its text may hide a value behind a repeated key.
+  if (redacted == whole && (event.verb != Verb::patch || !event.has_request_body)) {
+    delivery_.batch.events.push_back(event);
+  } else {
+    event_parser_.add_stored(keep(to_json(redacted), nullptr), cluster, delivery_.batch);
+  }
+}
+
+std::string_view Collector::write_native_fields(element root) {
+  // OpenShift's collector overwrites `level`, and like others adds a `timestamp`, which only v1beta1 has of its own.
+  Field level = child(root, "k8s_audit_level");
+  if (!level) level = child(root, "openshift_audit_level");
+  const bool drops_timestamp = child(root, "stageTimestamp") && !text_of(child(root, "apiVersion")).ends_with("beta1");
+  writer_.clear();
+  writer_.open('{');
+  for_each_member(root, [&](std::string_view key, element value) {
+    if (!is_native_field(key) || (key == "timestamp" && drops_timestamp)) return;
+    writer_.key(key).value(key == "level" ? level.value_or(value) : value);
+  });
+  return writer_.close('}').text();
+}
+
+std::string_view Collector::keep(std::string_view text, const Chunk* chunk) {
+  if (chunk == nullptr) {
+    ready_bytes_ += text.size();
+    return delivery_.batch.copy(text);
+  }
+  if (std::exchange(held_, chunk) != chunk) {
+    for (const auto& owner : chunk->owners) delivery_.batch.hold(owner);
+    ready_bytes_ += std::max(chunk->bytes, text.size());
+  }
+  return text;
+}
+
+void Collector::quarantine(Quarantined record) {
+  std::vector<Quarantined>& listed = delivery_.quarantined;
+  if (listed.size() <= max_quarantined) {
+    ready_bytes_ += sizeof record + (record.text ? record.text->size() : 0);
+    listed.push_back(std::move(record));
+  } else {
+    ++unlisted_;
+    listed.back().length += record.length;
+  }
+}
+
+Delivery Collector::take() {
+  if (unlisted_ > 0) delivery_.quarantined.back().cause += fmt::format("; and {} more after it", unlisted_);
+  held_ = nullptr;
+  ready_bytes_ = unlisted_ = 0;
+  Delivery taken = std::exchange(delivery_, {});
+  delivery_.batch.events.reserve(taken.batch.events.size() + taken.batch.events.size() / 4);
+  return taken;
+}
+
+}  // namespace kw::ingest

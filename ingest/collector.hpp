@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/delivery.hpp"
+#include "core/dom.hpp"
+#include "core/event_parser.hpp"
+#include "ingest/envelopes/envelopes.hpp"
+#include "ingest/split/splitter.hpp"
+
+namespace kw::ingest {
+
+// What one pass over an object's keys shows.
+struct Outline {
+  explicit Outline(element object);
+
+  bool is_event = false;
+  bool has_shipper_fields = false;
+  bool has_lost_body = false;
+};
+
+// An object that is an audit event.
+struct FoundEvent {
+  element root;
+  Outline outline;
+  std::string_view text;         // of `root` on one line, if that is at hand
+  const Chunk* chunk = nullptr;  // if `text` lies in it
+  std::string_view cluster;
+  std::optional<Time> logged_at;  // stands in for a time of its own
+  std::string_view cut_cause;     // if it lost its end
+};
+
+// Gathers a delivery: strips what shippers added to each event, marks lost bodies, and redacts.
+class Collector {
+ public:
+  explicit Collector(std::string redaction_key) : redaction_key_(std::move(redaction_key)) {}
+
+  // Returns why the event is unusable, or "".
+  std::string_view add(const FoundEvent& found);
+  void quarantine(Quarantined record);
+
+  // Call this when a chunk's address may be reused.
+  void forget_chunk() { held_ = nullptr; }
+
+  Delivery take();
+  size_t ready_bytes() const { return ready_bytes_; }
+
+ private:
+  std::string_view keep(std::string_view text, const Chunk* chunk);
+  std::string_view write_native_fields(element root);
+  std::string_view add_parsed(element root, std::string_view text, std::string_view cluster);
+  void redact_last(std::string_view cluster);
+
+  std::string redaction_key_;
+  EventParser event_parser_;
+  JsonWriter writer_;
+  Delivery delivery_;
+  const Chunk* held_ = nullptr;
+  size_t ready_bytes_ = 0;
+  uint64_t unlisted_ = 0;
+};
+
+}  // namespace kw::ingest

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+// Gets what it can out of JSON that does not parse.
+namespace kw::ingest {
+
+// A JSON string that stands for a record or a body that could not be read, and says why.
+std::string unreadable_json(std::string_view cause);
+// The cause, if `text` is the value of such a string.
+std::optional<std::string_view> unreadable_cause(std::string_view text);
+
+// A whole value with each body that does not parse made `unreadable_json`.
+// Elsewhere, bytes and escapes that are no Unicode become U+FFFD. Nothing if that is not enough.
+std::optional<std::string> repair(std::string_view text);
+
+// The members of an event that come before the point where it was cut, with `unreadable_json` for a body cut in two.
+// With `has_end` the cut took only the middle: both bodies go, and the times and annotations behind them stay.
+std::optional<std::string> salvage_cut_event(std::string_view text, bool has_end, std::string_view cause);
+
+// Whether `text` is the start of an event, up to a point before anything that could be secret.
+bool is_harmless(std::string_view text);
+
+}  // namespace kw::ingest

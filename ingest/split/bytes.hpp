@@ -1,0 +1,53 @@
+#pragma once
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+// Sixteen bytes at a time, in the vector types that GCC and Clang offer on every processor.
+namespace kw::ingest {
+
+using Bytes = signed char __attribute__((vector_size(16)));
+
+inline Bytes load_bytes(const char* from) {
+  Bytes bytes;
+  std::memcpy(&bytes, from, sizeof bytes);
+  return bytes;
+}
+
+// One bit for each byte of a comparison's result.
+inline uint64_t to_bits(Bytes matches) {
+#ifdef __SSE2__
+  return static_cast<unsigned>(_mm_movemask_epi8(std::bit_cast<__m128i>(matches)));
+#else
+  uint64_t halves[2];
+  std::memcpy(halves, &matches, sizeof halves);
+  const auto gather = [](uint64_t half) { return (half & 0x8040201008040201) * 0x0101010101010101 >> 56; };
+  return gather(halves[0]) | gather(halves[1]) << 8;
+#endif
+}
+
+// As text.find(word, from), but as fast when the word's first letter is common.
+inline size_t find_word(std::string_view text, std::string_view word, size_t from = 0) {
+  const size_t last = word.size() - 1;
+  const signed char first_letter = word.front(), last_letter = word.back();
+  for (; from + last + sizeof(Bytes) <= text.size(); from += sizeof(Bytes)) {
+    const Bytes both = (load_bytes(&text[from]) == first_letter) & (load_bytes(&text[from + last]) == last_letter);
+    for (uint64_t bits = to_bits(both); bits != 0; bits &= bits - 1) {
+      const size_t at = from + std::countr_zero(bits);
+      if (text.substr(at, word.size()) == word) return at;
+    }
+  }
+  return text.find(word, from);
+}
+
+inline bool contains(std::string_view text, std::string_view word) {
+  return find_word(text, word) != std::string_view::npos;
+}
+
+}  // namespace kw::ingest
