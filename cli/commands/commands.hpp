@@ -5,6 +5,7 @@
 // Each file in this folder adds its commands through one function, declared here.
 namespace kw::cli {
 
+void add_ingest_command(Commands& commands);
 void add_rules_commands(Commands& commands);
 
 }  // namespace kw::cli

@@ -14,7 +14,9 @@ GROUPS = ["ingest", "inputs", "replay", "scale"]
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"all, or any of {', '.join(GROUPS)}; default ingest")
+    parser.add_argument(
+        "groups", nargs="*", metavar="GROUP", help=f"all, or any of {', '.join(GROUPS)}; default ingest"
+    )
     parser.add_argument("--runs", type=int, default=5, help="how many runs to take the median of")
     parser.add_argument("--inputs", type=Path, default=ROOT / "build/bench", help="where to keep the generated logs")
     arguments = parser.parse_args()

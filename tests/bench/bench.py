@@ -47,7 +47,9 @@ def measure(command: Command, cwd: Path, env: Mapping[str, str] | None = None, e
 
 def median(costs: Sequence[Cost]) -> Cost:
     """The median times, and the highest peak."""
-    seconds, cpu = (statistics.median(values) for values in zip(*((c.seconds, c.cpu_seconds) for c in costs), strict=True))
+    seconds, cpu = (
+        statistics.median(values) for values in zip(*((c.seconds, c.cpu_seconds) for c in costs), strict=True)
+    )
     return Cost(seconds, cpu, max(cost.peak_mb for cost in costs))
 
 

@@ -22,4 +22,9 @@ def run(bench: Bench) -> None:
     ours = race(bench, "`ingest`, 1M events", bench.million_log, 2)
     bench.report("its peak memory", f"{ours.peak_mb:.0f} MB", "under 256 MB", ours.peak_mb < 256)
     size, parquet = ((bench.scratch / name).stat().st_size / MB for name in ("race.db", "events.parquet"))
-    bench.report("its database", f"{size:.0f} MB, {size / parquet:.2f}x the Parquet file's {parquet:.0f} MB", "100 MB", size <= 100)
+    bench.report(
+        "its database",
+        f"{size:.0f} MB, {size / parquet:.2f}x the Parquet file's {parquet:.0f} MB",
+        "100 MB",
+        size <= 100,
+    )

@@ -13,4 +13,6 @@ def run(bench: Bench) -> None:
     for what, arguments in COMMANDS.items():
         (cost,) = bench.repeat(partial(measure, [bench.binary, *arguments, "--db", bench.million_db], bench.scratch))
         ratio = bench.million_ingest.seconds / cost.seconds
-        bench.report(f"{what}, 1M events", f"{ratio:.2f}x the speed of `ingest` ({cost.seconds:.2f} s)", "1x", ratio >= 1)
+        bench.report(
+            f"{what}, 1M events", f"{ratio:.2f}x the speed of `ingest` ({cost.seconds:.2f} s)", "1x", ratio >= 1
+        )

@@ -111,7 +111,9 @@ class Simulation:
 
     def shell(self, opener: Client, pod: str | None = None, code: int = 101) -> Client:
         pod = pod or f"capt-{self.new_id()}"
-        self.request(opener, "get", {"resource": "pods", "subresource": "exec", "namespace": "capt-system", "name": pod}, code)
+        self.request(
+            opener, "get", {"resource": "pods", "subresource": "exec", "namespace": "capt-system", "name": pod}, code
+        )
         return Client(account(CAPT, pod, pod), KUBECTL, opener.actor, opener.origin)
 
     def write(self, client: Client, verb: str, name: str, patch: Json | None = None, outcome: str = "applied") -> Json:

@@ -15,8 +15,8 @@ Value yaml(std::string_view text) { return parse_yaml(text, "test").at(0); }
 std::string changes(const Value& before, const Value& after) {
   std::string text;
   for (const Change& change : diff(before, after)) {
-    text += (text.empty() ? "" : ", ") + change.path + " " + (change.old_value ? to_text(*change.old_value) : "") + ">" +
-            (change.new_value ? to_text(*change.new_value) : "");
+    text += (text.empty() ? "" : ", ") + change.path + " " + (change.old_value ? to_text(*change.old_value) : "") +
+            ">" + (change.new_value ? to_text(*change.new_value) : "");
   }
   return text;
 }
@@ -41,21 +41,25 @@ std::string patched(std::string_view object, std::string_view patch, PatchType t
 }
 
 TEST(Patch, Merge) {
-  EXPECT_EQ(patched("{a: {b: 1, c: 2}, env: [{name: x}]}", "{a: {b: null, d: {e: null}}, env: [{name: z}]}", PatchType::merge),
+  EXPECT_EQ(patched("{a: {b: 1, c: 2}, env: [{name: x}]}", "{a: {b: null, d: {e: null}}, env: [{name: z}]}",
+                    PatchType::merge),
             R"({"a":{"c":2,"d":{}},"env":[{"name":"z"}]})");
 }
 
 TEST(Patch, Strategic) {
-  EXPECT_EQ(patched("{env: [{name: a, value: '1'}, {name: b}], args: [x], finalizers: [f, g]}",
-                    "{$setElementOrder/env: [{name: c}, {name: a}], env: [{name: c}, {name: b, $patch: delete}], args: [z],"
-                    " $deleteFromPrimitiveList/finalizers: [f]}",
-                    PatchType::strategic),
-            R"({"args":["z"],"env":[{"name":"c"},{"name":"a","value":"1"}],"finalizers":["g"]})");
-  EXPECT_EQ(patched("s: {type: A, a: 1}", "s: {$retainKeys: [type], type: B}", PatchType::strategic), R"({"s":{"type":"B"}})");
+  EXPECT_EQ(
+      patched("{env: [{name: a, value: '1'}, {name: b}], args: [x], finalizers: [f, g]}",
+              "{$setElementOrder/env: [{name: c}, {name: a}], env: [{name: c}, {name: b, $patch: delete}], args: [z],"
+              " $deleteFromPrimitiveList/finalizers: [f]}",
+              PatchType::strategic),
+      R"({"args":["z"],"env":[{"name":"c"},{"name":"a","value":"1"}],"finalizers":["g"]})");
+  EXPECT_EQ(patched("s: {type: A, a: 1}", "s: {$retainKeys: [type], type: B}", PatchType::strategic),
+            R"({"s":{"type":"B"}})");
 }
 
 TEST(Patch, Json) {
-  EXPECT_EQ(patched("{l: [1, 3], a: x}", "[{op: add, path: /l/1, value: 2}, {op: move, from: /a, path: /l/-}]", PatchType::json),
+  EXPECT_EQ(patched("{l: [1, 3], a: x}", "[{op: add, path: /l/1, value: 2}, {op: move, from: /a, path: /l/-}]",
+                    PatchType::json),
             R"({"l":[1,2,3,"x"]})");
   EXPECT_EQ(patched("{a: 1}", "[{op: remove, path: /b}]", PatchType::json), "refused");
 }
@@ -74,7 +78,8 @@ spec: {a: 1, b: 1, c: 1, defaulted: 1, env: [{name: x}, {name: z}]})",
 
 // "the write's own changes | those of missed writes"
 std::string blame(std::string_view old, Verb verb, std::string_view request, std::string_view after, bool gap = false) {
-  const Value event = Value::map({{"userAgent", "me/1"}, {"requestObject", yaml(request)}, {"responseObject", yaml(after)}});
+  const Value event =
+      Value::map({{"userAgent", "me/1"}, {"requestObject", yaml(request)}, {"responseObject", yaml(after)}});
   const Write write({.verb = verb, .shown = Shown::object, .gap = gap}, event);
   const Attribution split = attribute({.object = yaml(old), .exact = true}, yaml(after), write);
   EXPECT_TRUE(!split.gap.empty() || diff(yaml(old), split.before).empty());
@@ -86,7 +91,8 @@ TEST(Attribution, TheNextWriterDoesNotInheritAMissedChange) {
                   "{metadata: {generation: 3}, spec: {a: 2, b: 2}}"),
             "/spec/b 1>2 | /spec/a 1>2");
   // Nothing but the patch itself shows this one.
-  EXPECT_EQ(blame("metadata: {labels: {owner: m}}", Verb::patch, "metadata: {labels: {rack: r}}", "metadata: {labels: {rack: r}}"),
+  EXPECT_EQ(blame("metadata: {labels: {owner: m}}", Verb::patch, "metadata: {labels: {rack: r}}",
+                  "metadata: {labels: {rack: r}}"),
             "/metadata/labels/rack >r | /metadata/labels/owner m>");
 }
 
@@ -94,13 +100,16 @@ TEST(Attribution, DefaultsBelongToTheWriteThatCausedThem) {
   EXPECT_EQ(blame("{metadata: {generation: 1}, spec: {a: 1, derived: 1}}", Verb::patch, "spec: {a: 2}",
                   "{metadata: {generation: 2}, spec: {a: 2, derived: 2}}"),
             "/spec/a 1>2, /spec/derived 1>2 | ");
-  EXPECT_EQ(blame("spec: {type: A}", Verb::patch, "spec: {type: B}", "spec: {type: B, port: 1}"), "/spec/port >1, /spec/type A>B | ");
+  EXPECT_EQ(blame("spec: {type: A}", Verb::patch, "spec: {type: B}", "spec: {type: B, port: 1}"),
+            "/spec/port >1, /spec/type A>B | ");
 }
 
 TEST(Attribution, RepeatingAMissedChangeIsNoChange) {
-  EXPECT_EQ(blame("{metadata: {generation: 1, managedFields: [{manager: first}]}, spec: {a: 1}}", Verb::patch, "spec: {a: 2}",
-                  R"({metadata: {generation: 2, managedFields: [{manager: lost, fieldsV1: {"f:spec": {"f:a": {}}}}]}, spec: {a: 2}})"),
-            " | /spec/a 1>2");
+  EXPECT_EQ(
+      blame(
+          "{metadata: {generation: 1, managedFields: [{manager: first}]}, spec: {a: 1}}", Verb::patch, "spec: {a: 2}",
+          R"({metadata: {generation: 2, managedFields: [{manager: lost, fieldsV1: {"f:spec": {"f:a": {}}}}]}, spec: {a: 2}})"),
+      " | /spec/a 1>2");
 }
 
 TEST(Attribution, AnUpdateAfterAGapGetsOnlyWhatManagedFieldsGiveIt) {
@@ -110,8 +119,9 @@ metadata:
     - {manager: lost, fieldsV1: {"f:spec": {"f:a": {}}}}
     - {manager: me, fieldsV1: {"f:spec": {"f:b": {}}}}
 spec: {a: 2, b: 2})";
-  EXPECT_EQ(blame("{metadata: {managedFields: [{manager: first}]}, spec: {a: 1, b: 1}}", Verb::update, after, after, true),
-            "/spec/b 1>2 | /spec/a 1>2");
+  EXPECT_EQ(
+      blame("{metadata: {managedFields: [{manager: first}]}, spec: {a: 1, b: 1}}", Verb::update, after, after, true),
+      "/spec/b 1>2 | /spec/a 1>2");
   EXPECT_EQ(blame("spec: {a: 1}", Verb::update, "spec: {a: 2}", "spec: {a: 2}", true), " | /spec/a 1>2");
   EXPECT_EQ(blame("spec: {a: 1}", Verb::update, "spec: {a: 2}", "spec: {a: 2}"), "/spec/a 1>2 | ");
 }

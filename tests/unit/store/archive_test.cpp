@@ -17,7 +17,9 @@ using testing::ThrowsMessage;
 
 // Native events, and ones that hold the packer's landmarks in the wrong places.
 std::string random_event(std::mt19937& random) {
-  const auto pick = [&](std::initializer_list<const char*> choices) { return choices.begin()[random() % choices.size()]; };
+  const auto pick = [&](std::initializer_list<const char*> choices) {
+    return choices.begin()[random() % choices.size()];
+  };
   const Time time = 1'800'000'000 * one_second + static_cast<Time>(random() % 50);
   const std::string text = fmt::format(
       R"({{"auditID":"{}{:04x}","verb":"{}","user":{{"username":"u{}"}},"objectRef":{{"name":"n{}"}},)"
@@ -25,7 +27,8 @@ std::string random_event(std::mt19937& random) {
       pick({"90d26b77-af08-4a99-8f27-bdff5734", "90D26B77-AF08-4A99-8F27-BDFF5734", "x"}), random() % 20,
       pick({"get", "patch"}), random() % 3, random() % 3,
       pick({"", R"("requestObject":{"aRef":{"ReceivedTimestamp":"2027-01-02T14:30:36.731746Z"}},)"}),
-      pick({"2027-01-02T14:30:36.731746Z", "2027-01-02T14:30:60.000000Z", "2027-01-02t14:30:36.731746Z", "2027-01-02T14:30:36Z"}),
+      pick({"2027-01-02T14:30:36.731746Z", "2027-01-02T14:30:60.000000Z", "2027-01-02t14:30:36.731746Z",
+            "2027-01-02T14:30:36Z"}),
       format_time(time), pick({"", R"(,"annotations":{"ReceivedTimestamp":"0000-01-01T00:00:00.000000Z"})"}));
   return random() % 4 == 0 ? to_json(parse_json(text)) : text;
 }
