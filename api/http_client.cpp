@@ -6,6 +6,7 @@
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/use_awaitable.hpp>
+#include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
@@ -83,12 +84,37 @@ void expect_server(SSL* ssl, const boost::urls::url& url, const Endpoint& endpoi
   }
 }
 
-asio::awaitable<void> exchange(Stream& stream, const boost::urls::url& url, const Message& message, Response& out) {
-  asio::ip::tcp::resolver resolver(stream.get_executor());
+std::string port_of(const boost::urls::url& url) {
+  return url.has_port() ? std::string(url.port()) : url.scheme() == "https" ? "443" : "80";
+}
+
+asio::awaitable<void> connect(asio::ip::tcp::socket& socket, const boost::urls::url& url) {
+  asio::ip::tcp::resolver resolver(socket.get_executor());
   const std::string host = url.host_address();
-  const std::string port = url.has_port() ? url.port() : stream.tls ? "443" : "80";
+  const std::string port = port_of(url);
   const auto addresses = co_await resolver.async_resolve(host, port, use_awaitable);
-  co_await asio::async_connect(stream.socket, addresses, use_awaitable);
+  co_await asio::async_connect(socket, addresses, use_awaitable);
+}
+
+asio::awaitable<void> tunnel(asio::ip::tcp::socket& socket, const boost::urls::url& url, const std::string& proxy) {
+  const boost::urls::url proxy_url = parse_url(proxy);
+  co_await connect(socket, proxy_url);
+  const std::string request =
+      fmt::format("CONNECT {0}:{1} HTTP/1.1\r\nHost: {0}:{1}\r\n\r\n", std::string(url.encoded_host()), port_of(url));
+  co_await asio::async_write(socket, asio::buffer(request), use_awaitable);
+  boost::beast::flat_buffer buffer;
+  http::response_parser<http::string_body> parser;
+  co_await http::async_read_header(socket, buffer, parser, use_awaitable);
+  if (parser.get().result_int() != 200) throw Error("the proxy answered {}", parser.get().result_int());
+}
+
+asio::awaitable<void> exchange(Stream& stream, const boost::urls::url& url, const std::string& proxy,
+                               const Message& message, Response& out) {
+  if (proxy.empty()) {
+    co_await connect(stream.socket, url);
+  } else {
+    co_await tunnel(stream.socket, url, proxy);
+  }
   if (stream.tls) co_await stream.tls->async_handshake(asio::ssl::stream_base::client, use_awaitable);
   co_await http::async_write(stream, message, use_awaitable);
 
@@ -126,7 +152,7 @@ Response send(const Endpoint& endpoint, const Request& request) {
   }
 
   Response response;
-  asio::co_spawn(io, exchange(stream, url, message, response), [](const std::exception_ptr& failure) {
+  asio::co_spawn(io, exchange(stream, url, endpoint.proxy, message, response), [](const std::exception_ptr& failure) {
     if (failure) std::rethrow_exception(failure);
   });
   try {

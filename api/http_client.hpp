@@ -14,6 +14,7 @@ struct Endpoint {
   Pairs headers;
   std::string ca_file;             // trusted instead of the system's authorities
   std::string pinned_certificate;  // a file; the server must present its first certificate, under any name
+  std::string proxy;               // http://HOST:PORT of a proxy that takes CONNECT
   Duration timeout = one_minute;   // for the whole exchange
 };
 

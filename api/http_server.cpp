@@ -99,6 +99,12 @@ Response retry_later(int status, const std::string& message) {
   return response;
 }
 
+Response method_not_allowed(const std::string& allowed) {
+  Response response = status_response(405, "this path takes " + allowed);
+  response.headers.emplace_back("Allow", allowed);
+  return response;
+}
+
 struct Server::State {
   asio::awaitable<void> accept();
   asio::awaitable<void> serve(tcp::socket socket);

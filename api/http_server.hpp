@@ -57,6 +57,8 @@ Route query_route(Request request, std::function<Response(const Request&)> handl
 // A refusal that the apiserver's client retries soon, within the same attempt.
 Response retry_later(int status, const std::string& message);
 
+Response method_not_allowed(const std::string& allowed);
+
 struct TlsFiles {
   std::string certificate;  // PEM, with its chain
   std::string key;

@@ -27,6 +27,12 @@ int64_t raised_since(Connection& db, int64_t number) {
   return db.query("SELECT count(*) FROM standing WHERE number > ?", number).first_integer().value_or(0);
 }
 
+std::vector<JournalEntry> journal_of(Connection& db, const std::string& violation) {
+  static const std::string sql =
+      fmt::format("SELECT {} FROM journal WHERE violation = ? ORDER BY number", entry_columns);
+  return db.query(sql, violation).collect(read_entry);
+}
+
 Journal::Journal(Connection& db) : db_(db) {
   Query last = db_.query("SELECT number, chain FROM journal ORDER BY number DESC LIMIT 1");
   if (!last.step()) return;

@@ -15,6 +15,9 @@ std::vector<JournalEntry> journal_after(Connection& db, int64_t after, int64_t l
 // How many of the standing violations were raised after that entry.
 int64_t raised_since(Connection& db, int64_t number);
 
+// Every entry about one violation, in order.
+std::vector<JournalEntry> journal_of(Connection& db, const std::string& violation);
+
 // Keeps the standing violations equal to the verdicts, by appending raisings and withdrawals.
 class Journal {
  public:

@@ -6,6 +6,9 @@ Commands all_commands() {
   Commands commands;
   add_ingest_command(commands);
   add_rules_commands(commands);
+  add_serve_command(commands);
+  add_forward_command(commands);
+  add_setup_command(commands);
   return commands;
 }
 

@@ -7,5 +7,8 @@ namespace kw::cli {
 
 void add_ingest_command(Commands& commands);
 void add_rules_commands(Commands& commands);
+void add_serve_command(Commands& commands);
+void add_forward_command(Commands& commands);
+void add_setup_command(Commands& commands);
 
 }  // namespace kw::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "api/http_server.hpp"
+#include "cli/serve/credentials.hpp"
+#include "core/delivery.hpp"
+#include "ingest/options.hpp"
+
+namespace kw::cli {
+
+// An untruncated batch of 400 events can reach 2.4 GiB. Memory does not grow with it.
+constexpr uint64_t max_batch_bytes = uint64_t{4} << 30;
+// Bodies over a megabyte hold a decoder while they arrive. Past this many at once, the next gets 429.
+constexpr size_t max_streamed_batches = 16;
+
+// POST /audit and /audit/CLUSTER: answers 200 once the sink has made the whole body durable. Thread-safe.
+class Webhook {
+ public:
+  Webhook(ingest::Options options, Sink& sink);
+  ~Webhook();
+
+  static bool takes(std::string_view path) { return path == "/audit" || path.starts_with("/audit/"); }
+  std::variant<api::Response, api::Route> route(const api::Head& head, const Access& access);
+
+ private:
+  class Decoders;
+  class Upload;
+
+  std::string default_cluster_;
+  Sink& sink_;
+  std::unique_ptr<Decoders> decoders_;
+};
+
+}  // namespace kw::cli

@@ -1,0 +1,103 @@
+#include "cli/setup/audit_policy.hpp"
+
+#include <map>
+#include <set>
+
+namespace kw::cli {
+namespace {
+
+using Names = std::set<std::string>;
+using ByGroup = std::map<std::string, Names>;  // no names: the whole group
+
+const Names write_verbs = {"create", "update", "patch", "delete", "deletecollection"};
+
+const ByGroup holding_secrets = {
+    {"", {"secrets", "serviceaccounts/token"}},
+    {"authentication.k8s.io", {"tokenreviews"}},
+    {"oauth.openshift.io", {}},
+};
+
+// Most of a cluster's writes, and none of them an edit.
+const ByGroup heartbeats = {
+    {"", {"events"}},
+    {"events.k8s.io", {}},
+    {"coordination.k8s.io", {}},
+    {"authentication.k8s.io", {}},
+    {"authorization.k8s.io", {}},
+};
+
+Value list_of(const Names& names) { return Value::strings({names.begin(), names.end()}); }
+
+Value policy_rule(std::string_view level, const Names& verbs, const ByGroup& resources) {
+  Value rule = Value::map({{"level", level}});
+  if (!verbs.empty()) rule = rule.with("verbs", list_of(verbs));
+  List groups;
+  for (const auto& [group, names] : resources) {
+    const Value entry = Value::map({{"group", group}});
+    groups.push_back(names.empty() || names.contains("*") ? entry : entry.with("resources", list_of(names)));
+  }
+  return groups.empty() ? rule : rule.with("resources", Value::list(std::move(groups)));
+}
+
+// An object's history needs each of its writes, whichever of them a rule is about.
+Names verbs_of(const rules::Match& match) {
+  if (match.on_edits()) return write_verbs;
+  Names verbs;
+  for (auto verb = Verb::get; verb <= Verb::remove_collection; verb = static_cast<Verb>(static_cast<int>(verb) + 1)) {
+    if (match.verbs.contains(verb) && verb != Verb::watch) verbs.emplace(name_of(verb));
+  }
+  return verbs;
+}
+
+struct Needs {
+  void add(const rules::Match& match) {
+    const Names verbs = verbs_of(match);
+    if (verbs.empty()) return;
+    for (const rules::ResourcePattern& pattern : match.resources) {
+      // A policy cannot name a resource without its group. The bodies of all reads would swamp any log.
+      if (pattern.group == "*") {
+        every_write = true;
+        continue;
+      }
+      Names& names = named[verbs][pattern.group];
+      if (pattern.resource == "*") {
+        names.insert("*");
+      } else if (match.on_edits() || pattern.subresource == "*") {
+        names.insert({pattern.resource, pattern.resource + "/*"});
+      } else {
+        names.insert(pattern.subresource.empty() ? pattern.resource : pattern.resource + '/' + pattern.subresource);
+      }
+    }
+  }
+
+  std::map<Names, ByGroup> named;  // by verbs
+  bool every_write = false;
+};
+
+}  // namespace
+
+Value audit_policy_for(const rules::RuleSet& rules) {
+  Needs needs;
+  for (const auto& rule : rules.rules()) {
+    if (!rule->info.enabled || !rule->needs_bodies()) continue;
+    for (const rules::Match& match : rule->info.matches) needs.add(match);
+  }
+
+  // The first entry that matches a request decides.
+  List entries = {
+      Value::map({{"level", "None"}, {"nonResourceURLs", list_of({"/healthz*", "/livez*", "/readyz*", "/version"})}}),
+      policy_rule("Metadata", {}, holding_secrets)};
+  for (const auto& [verbs, resources] : needs.named)
+    entries.push_back(policy_rule("RequestResponse", verbs, resources));
+  if (needs.every_write) {
+    entries.push_back(policy_rule("Metadata", {}, heartbeats));
+    entries.push_back(policy_rule("RequestResponse", write_verbs, {}));
+  }
+  entries.push_back(policy_rule("Metadata", {}, {}));
+  return Value::map({{"apiVersion", "audit.k8s.io/v1"},
+                     {"kind", "Policy"},
+                     {"omitStages", list_of({"RequestReceived"})},
+                     {"rules", Value::list(std::move(entries))}});
+}
+
+}  // namespace kw::cli
