@@ -4,6 +4,7 @@
 
 #include "core/json.hpp"
 #include "store/chain.hpp"
+#include "store/heads.hpp"
 
 namespace kw::store {
 namespace {
@@ -21,16 +22,16 @@ ArchiveWriter::ArchiveWriter(Connection& db, Archive& archive) : db_(db), archiv
     add_span(info);
     return true;
   });
-  Query newest = db_.query("SELECT first_seq, events, text_bytes, chain FROM blocks ORDER BY first_seq DESC");
-  while (newest.step()) {
-    const Seq end = newest.integer(0) + newest.integer(1);
-    next_seq_ = std::max(next_seq_, end);
-    if (!newest.is_null(3)) {
-      tail_start_ = end;
-      chain_ = newest.string(3);
-      break;
-    }
-    tail_bytes_ += newest.integer(2);
+  const Head sealed = read_head(db_, blocks_chain);
+  chain_ = sealed.link;
+  // The two differ only if someone changed the file. Sealing anything anew would cover that up.
+  const auto after_sealed =
+      db_.query("SELECT first_seq + events FROM blocks WHERE chain NOTNULL ORDER BY first_seq DESC").first_integer();
+  next_seq_ = tail_start_ = std::max(sealed.length + 1, after_sealed.value_or(1));
+  for (Query tail = db_.query("SELECT first_seq + events, text_bytes FROM blocks WHERE first_seq >= ?", tail_start_);
+       tail.step();) {
+    next_seq_ = std::max(next_seq_, tail.integer(0));
+    tail_bytes_ += tail.integer(1);
     tail_since_ = now();
   }
 }
@@ -95,7 +96,9 @@ void ArchiveWriter::insert(Seq first_seq, const PackedBlock& block, bool sealed)
   if (sealed) {
     chain_ = block_link(chain_, first_seq, block);
     tail_start_ = first_seq + block.events;
+    write_head(db_, blocks_chain, {tail_start_ - 1, chain_});
   }
+  write_head(db_, tail_end, {first_seq + block.events - 1, ""});
   (sealed ? header.bind(Blob{chain_}) : header.bind(std::nullopt)).step();
   db_.run("INSERT INTO block_data VALUES (?, ?, ?, ?)", first_seq, Blob{block.filter}, Blob{block.directory},
           Blob{block.data});

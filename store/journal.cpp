@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/json.hpp"
+#include "store/heads.hpp"
 
 namespace kw::store {
 namespace {
@@ -34,10 +35,9 @@ std::vector<JournalEntry> journal_of(Connection& db, const std::string& violatio
 }
 
 Journal::Journal(Connection& db) : db_(db) {
-  Query last = db_.query("SELECT number, chain FROM journal ORDER BY number DESC LIMIT 1");
-  if (!last.step()) return;
-  last_number_ = last.integer(0);
-  chain_ = last.string(1);
+  const Head head = read_head(db_, journal_chain);
+  last_number_ = next_number(db_, journal_chain, head) - 1;
+  chain_ = head.link;
 }
 
 void Journal::append(JournalEntry entry) {
@@ -46,6 +46,7 @@ void Journal::append(JournalEntry entry) {
   chain_ = journal_link(chain_, entry);
   db_.run("INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entry.number, entry.recorded, entry.action,
           entry.violation, entry.row, entry.time, Blob{chain_}, entry.record);
+  write_head(db_, journal_chain, {last_number_, chain_});
 }
 
 void Journal::settle(RowId row, Time time, const std::vector<Value>& violations) {

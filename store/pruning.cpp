@@ -1,6 +1,7 @@
 #include "store/pruning.hpp"
 
 #include "core/json.hpp"
+#include "store/logbook.hpp"
 
 namespace kw::store {
 
@@ -75,6 +76,7 @@ void Pruning::finish() {
   db_.run("DELETE FROM accesses WHERE kind = ? AND opened < ?", Access::Kind::shell, cutoff - one_day);
   db_.run("DELETE FROM block_data WHERE first_seq < ?", end_);
   db_.run("INSERT INTO prunings VALUES (?, ?, ?)", now(), end_ - 1, events());
+  append_to_logbook(db_, "prune", Value::map({{"events", events()}, {"throughEvent", end_ - 1}}));
   writer_.drop_unused_names();
   db_.run_script("PRAGMA incremental_vacuum");
   writer_.reload_archive();

@@ -1,5 +1,7 @@
 #include "store/schema.hpp"
 
+#include <re2/re2.h>
+
 #include "core/asset.hpp"
 
 namespace kw::assets {
@@ -33,6 +35,22 @@ void create_or_require_format(Connection& db) {
                     assets::tables().front().content, application_id, format_version));
   }
   require_format(db);
+}
+
+// SQLite keeps each definition as it was written.
+std::vector<std::string> schema_differences(Connection& db) {
+  std::vector<std::string> differences;
+  const std::string script(assets::tables().front().content);
+  static const RE2 definition(R"((?sm)^(CREATE [A-Z ]+ ([a-z_]+).*?);$)");
+  re2::StringPiece rest(script);
+  for (std::string sql, name; RE2::FindAndConsume(&rest, definition, &sql, &name);) {
+    const auto found = db.query("SELECT sql FROM sqlite_schema WHERE name = ?", name).first_string();
+    if (found != sql) differences.push_back(fmt::format("'{}' was {}", name, found ? "redefined" : "dropped"));
+  }
+  for (Query triggers = db.query("SELECT name FROM sqlite_schema WHERE type = 'trigger'"); triggers.step();) {
+    differences.push_back(fmt::format("the trigger '{}' was added", triggers.text(0)));
+  }
+  return differences;
 }
 
 }  // namespace kw::store

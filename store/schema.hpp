@@ -12,4 +12,7 @@ void require_format(Connection& db);
 // The same, but first lays out the tables in an empty file.
 void create_or_require_format(Connection& db);
 
+// Each table, index or view that is missing or defined otherwise than in schema.sql, and each trigger, as a sentence.
+std::vector<std::string> schema_differences(Connection& db);
+
 }  // namespace kw::store

@@ -23,7 +23,7 @@ CREATE TABLE prunings (time INTEGER NOT NULL, through_seq INTEGER NOT NULL, even
 CREATE TABLE kept_states (row INTEGER PRIMARY KEY, event TEXT NOT NULL);
 
 -- Sources.
-CREATE TABLE positions (source TEXT PRIMARY KEY, position TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE positions (source TEXT PRIMARY KEY, position TEXT NOT NULL, delivered INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE source_gaps (noticed INTEGER NOT NULL, source TEXT NOT NULL, description TEXT NOT NULL);
 CREATE TABLE quarantine (
   noticed INTEGER NOT NULL,
@@ -146,6 +146,22 @@ CREATE TABLE journal (
 CREATE INDEX journal_by_violation ON journal (violation);
 CREATE INDEX journal_by_row ON journal (row);
 CREATE INDEX journal_by_time ON journal (time, violation);
+
+-- What was done to this database and with it, append-only and hash-chained. `subject` is the violation, for triage.
+CREATE TABLE logbook (
+  number  INTEGER PRIMARY KEY,
+  time    INTEGER NOT NULL,
+  kind    TEXT NOT NULL,
+  subject TEXT NOT NULL,
+  chain   BLOB NOT NULL,
+  record  TEXT NOT NULL
+);
+CREATE INDEX logbook_by_subject ON logbook (subject, kind);
+CREATE INDEX logbook_by_kind ON logbook (kind);
+
+-- Where each hash chain ends, so that a removed end shows.
+CREATE TABLE heads (chain TEXT PRIMARY KEY, length INTEGER NOT NULL, link BLOB NOT NULL) WITHOUT ROWID;
+INSERT INTO heads VALUES ('blocks', 0, x''), ('tail', 0, x''), ('journal', 0, x''), ('logbook', 0, x'');
 
 CREATE VIEW standing AS
 SELECT * FROM journal AS entry

@@ -47,7 +47,7 @@ void Writer::add_notes(const Delivery& delivery) {
     db().run("INSERT INTO source_gaps VALUES (?, ?, ?)", now(), gap.source, gap.description);
   }
   for (const SourcePosition& position : delivery.positions) {
-    db().run("REPLACE INTO positions VALUES (?, ?)", position.source, position.position);
+    db().run("REPLACE INTO positions VALUES (?, ?, ?)", position.source, position.position, now());
   }
 }
 
