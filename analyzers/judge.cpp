@@ -69,9 +69,11 @@ class Recorder {
   std::set<std::string> ids_;
 };
 
-bool may_follow_missed_write(const Row& row) {
-  return row.kind == RowKind::edit && row.outcome == Outcome::applied && row.shown == Shown::object &&
-         row.previous != 0 && !row.is_create();
+// After a controller's write that no rule compared with the old object, only a gap in versions is worth a look.
+bool may_follow_missed_write(const Row& row, const RowFacts& facts) {
+  const bool changed_known_object =
+      row.outcome == Outcome::applied && row.shown == Shown::object && row.previous != 0 && !row.is_create();
+  return changed_known_object && (row.gap || row.origin != Origin::controller || facts.has_opened_revision());
 }
 
 }  // namespace
@@ -90,7 +92,7 @@ Judgement judge(const rules::Rules& rules, History& history, const Identities& i
   if (rules.watches(target) && !(is_long_running(row.verb, row.subresource) && repeats_earlier_stage(facts))) {
     recorder.add(rules.evaluate(target, facts), facts);
   }
-  if (may_follow_missed_write(row) && rules.watches(missed_write_target(target)) &&
+  if (may_follow_missed_write(row, facts) && rules.watches(missed_write_target(target)) &&
       !facts.revision().missed_changes().empty()) {
     recorder.gap = facts.revision().gap;
     facts.turn_to_missed_writes();

@@ -49,7 +49,12 @@ void RowFacts::turn_to_missed_writes() {
   missed_ = true;
 }
 
-std::optional<Value> RowFacts::object() { return row_.is_delete() && !missed_ ? Value() : revision().after; }
+std::optional<Value> RowFacts::object() {
+  if (missed_) return revision().after;
+  if (row_.is_delete()) return Value();
+  // Many rules never ask for the old object, which may lie in another block.
+  return row_.shown == Shown::object ? history_.write(row_).result() : revision().after;
+}
 
 std::optional<Value> RowFacts::old_object() { return revision().before; }
 

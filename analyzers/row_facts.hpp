@@ -27,6 +27,7 @@ class RowFacts final : public rules::Facts {
   rules::Target target() const;
   const ObjectKey& key() const { return key_; }
   const Revision& revision();
+  bool has_opened_revision() const { return revision_.has_value(); }
 
   // From now on, answers for the writes that the log missed before this row.
   void turn_to_missed_writes();

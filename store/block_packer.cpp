@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <memory>
 
 #include "core/hash.hpp"
@@ -38,7 +39,6 @@ class Packer {
  public:
   std::string pack(std::span<const Event> events) {
     for (const Event& event : events) {
-      add_piece(event.caller->cluster);
       add_event(event);
       put_varint(steps_, end_of_event);
     }
@@ -51,6 +51,7 @@ class Packer {
     append_compressed(bodies_, data);
 
     pieces_.erase(pieces_.begin(), pieces_.end());
+    habits_.erase(habits_.begin(), habits_.end());
     for (std::string* stream : {&steps_, &ids_, &piece_text_, &bodies_, &compressed_}) {
       if (stream != &compressed_) stream->clear();
       if (stream->capacity() > max_kept_bytes) std::string().swap(*stream);
@@ -59,47 +60,72 @@ class Packer {
   }
 
  private:
-  void add_event(const Event& event) {
-    rest_ = event.text;
-    // Each search is for text that starts with a rare letter, which memchr finds at once.
-    if (const size_t id = find_near(R"(D":")", 128); id != npos) {
-      cut(id + 4);
-      add_uuid();
-    }
-    cut(find_near(R"({"username")", max_piece_bytes));
-    cut(find_near(R"(Ref":{)", max_piece_bytes));
-    cut(find_near(R"(Status":{)", max_piece_bytes));
+  struct Piece {
+    std::string_view text;
+    uint32_t number = 0;
+  };
 
-    const size_t received = rest_.rfind(received_key);
-    if (received == npos) return add_body(rest_.size());
+  // The pieces of a caller's last event, which its next one mostly repeats. Trying them spares a search and a hash.
+  struct Habits {
+    Piece cluster, type, request, user, object, status, time_key, stage_key, annotations;
+  };
+
+  // Each landmark starts with a rare letter, which memchr finds at once.
+  void add_event(const Event& event) {
+    Habits& last = habits_[event.caller];
+    rest_ = event.caller->cluster;
+    if (!repeat(last.cluster)) last.cluster = add_piece(rest_.size());
+
+    rest_ = event.text;
+    cut_after(R"(D":")", last.type);
+    add_uuid();
+    cut_after(R"({"username")", last.request);
+    cut_after(R"(Ref":{)", last.user);
+    cut_after(R"(Status":{)", last.object);
     if (event.has_request_body || event.has_response_body) {
-      cut(std::min(find_near(R"(Object":)", max_piece_bytes), received));
-      add_body(rest_.rfind(received_key));
+      cut_after(R"(Object":)", last.status);
+      add_body(std::min(rfind_received_key(), rest_.size()));
     }
-    cut(rest_.rfind(received_key) + received_key.size());
-    add_timestamp(event.time);
-    if (rest_.starts_with(stage_key)) {
-      cut(stage_key.size());
-      add_timestamp(event.time);
-    }
-    cut(rest_.size());
+    if (cut_after(received_key, last.time_key)) add_timestamp(event.time);
+    if (rest_.starts_with(stage_key) && cut_after(stage_key, last.stage_key)) add_timestamp(event.time);
+    if (rest_.size() > max_piece_bytes) return add_body(rest_.size());
+    if (rest_.size() != last.annotations.text.size() || !repeat(last.annotations))
+      last.annotations = add_piece(rest_.size());
   }
 
-  size_t find_near(std::string_view needle, size_t reach) const { return rest_.substr(0, reach).find(needle); }
+  size_t rfind_received_key() const {
+    for (size_t end = rest_.size(); const void* found = memrchr(rest_.data(), received_key.front(), end);) {
+      end = static_cast<const char*>(found) - rest_.data();
+      if (rest_.substr(end).starts_with(received_key)) return end;
+    }
+    return npos;
+  }
 
   std::string_view take(size_t length) { return take_bytes(rest_, length); }
 
-  void cut(size_t length) {
-    if (length == npos || length == 0) return;
-    length > max_piece_bytes ? add_body(length) : add_piece(take(length));
+  // Makes a piece of the text up to and with the landmark, if that is near.
+  bool cut_after(std::string_view landmark, Piece& last) {
+    if (repeat(last)) return true;
+    const size_t found = rest_.substr(0, max_piece_bytes).find(landmark);
+    if (found != npos) last = add_piece(found + landmark.size());
+    return found != npos;
   }
 
-  void add_piece(std::string_view piece) {
-    const auto [entry, is_new] = pieces_.try_emplace(piece, pieces_.size());
-    if (!is_new) return put_varint(steps_, first_piece + entry->second);
-    put_varint(steps_, new_piece);
-    put_varint(steps_, piece.size());
-    piece_text_ += piece;
+  bool repeat(const Piece& piece) {
+    if (piece.text.empty() || !rest_.starts_with(piece.text)) return false;
+    put_varint(steps_, first_piece + piece.number);
+    take(piece.text.size());
+    return true;
+  }
+
+  Piece add_piece(size_t length) {
+    const auto [entry, is_new] = pieces_.try_emplace(take(length), pieces_.size());
+    put_varint(steps_, is_new ? uint32_t{new_piece} : first_piece + entry->second);
+    if (is_new) {
+      put_varint(steps_, length);
+      piece_text_ += entry->first;
+    }
+    return {entry->first, entry->second};
   }
 
   void add_body(size_t length) {
@@ -153,6 +179,7 @@ class Packer {
 
   std::string_view rest_;  // of the event being cut
   absl::flat_hash_map<std::string_view, uint32_t, PieceHash, std::equal_to<>> pieces_;
+  absl::flat_hash_map<const Caller*, Habits> habits_;
   std::string steps_, ids_, piece_text_, bodies_, compressed_;
   std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd_{ZSTD_createCCtx(), ZSTD_freeCCtx};
 };

@@ -40,6 +40,7 @@ class History {
 
   // The row's audit event.
   Value event(const Row& row);
+  Write write(const Row& row) { return {row, event(row)}; }
 
   Revision revision(const Row& row);
   // `row` has an effect.
@@ -54,7 +55,6 @@ class History {
  private:
   static constexpr size_t cached_text_bytes = 2 << 20;
 
-  Write write(const Row& row) { return {row, event(row)}; }
   Revision deletion(const Write& write, const State& last);
 
   Past& past_;
