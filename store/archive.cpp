@@ -91,6 +91,10 @@ void Archive::scan(const BlockQuery& query, const std::function<Consume(std::sha
   consume_down_to(0);
 }
 
+Seq Archive::last_seq() {
+  return db_.query("SELECT first_seq + events - 1 FROM blocks ORDER BY first_seq DESC").first_integer().value_or(0);
+}
+
 PackedBlock Archive::read_packed(Seq first_seq) {
   Query row = db_.query(
       "SELECT events, first_time, last_time, text_bytes, filter, directory, data, digest"

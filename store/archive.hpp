@@ -55,6 +55,8 @@ class Archive {
 
   // The block that holds `seq`, kept in a cache. Throws Error if it was pruned.
   std::shared_ptr<Block> block_of(Seq seq);
+  // The newest event's sequence number, or 0.
+  Seq last_seq();
   // Empty if the block was pruned.
   PackedBlock read_packed(Seq first_seq);
 

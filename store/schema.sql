@@ -59,6 +59,8 @@ CREATE INDEX callers_by_hash ON callers (hash);
 CREATE INDEX callers_by_username ON callers (username);
 CREATE INDEX callers_by_token ON callers (token) WHERE token IS NOT NULL;
 CREATE INDEX callers_by_pod ON callers (pod) WHERE pod IS NOT NULL;
+-- The callers whose requests may be those of someone other than their username.
+CREATE INDEX callers_for_others ON callers (id) WHERE instr(key, '"impersonated":{') OR instr(key, '"arn":');
 CREATE TABLE actors (
   id       INTEGER PRIMARY KEY,
   caller   INTEGER NOT NULL,

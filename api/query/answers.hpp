@@ -1,0 +1,15 @@
+#pragma once
+
+#include "api/query/queries.hpp"
+#include "api/query/session.hpp"
+
+// The functions behind all_queries().
+namespace kw::api {
+
+Value list_violations(Session& session, const Parameters& parameters, const Emit& emit);
+Value list_edits(Session& session, const Parameters& parameters, const Emit& emit);
+Value list_events(Session& session, const Parameters& parameters, const Emit& emit);
+
+Value get_violation(Session& session, const Parameters& parameters);
+
+}  // namespace kw::api

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/index.hpp"
+#include "store/query/filter.hpp"
+#include "store/sql.hpp"
+
+// Finds callers and the actors behind them.
+namespace kw::store {
+
+struct KnownCaller {
+  CallerSpan span;
+  int64_t events = 0;
+  std::string key;  // Caller::key
+};
+
+// Every caller that was active in the filter's times and clusters and that one of its actors may have been behind.
+// It errs on the side of more, so resolve each request's actor as well.
+void for_each_caller(Connection& db, const Filter& filter, const std::function<void(const KnownCaller&)>& visit);
+
+}  // namespace kw::store
