@@ -1,0 +1,15 @@
+#pragma once
+
+#include "api/render/list_printer.hpp"
+
+// The columns of each list.
+namespace kw::api {
+
+Layout violation_layout();
+Layout edit_layout();
+Layout event_layout();  // for events' summaries
+Layout actor_layout();
+Layout blame_layout();
+Layout count_layout(const std::string& field);
+
+}  // namespace kw::api
