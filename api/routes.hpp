@@ -22,8 +22,8 @@ class Routes {
   // With a route for each of all_queries(), and for the OpenAPI document.
   explicit Routes(const Backend& backend);
 
-  // `pattern` follows /api/v1/, as in "violations/{id}/triage". The handler finds the part in braces among the request's
-  // query parameters. Of two routes that match, the one added later wins. Not thread-safe.
+  // `pattern` follows /api/v1/, as in "violations/{id}/triage". The handler finds the part in braces among the
+  // request's query parameters. Of two routes that match, the one added later wins. Not thread-safe.
   void add(std::string method, std::string_view pattern, Handler handler);
 
   // Blocks until it has the answer, and never throws. Thread-safe.

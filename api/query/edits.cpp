@@ -8,9 +8,9 @@
 namespace kw::api {
 namespace {
 
-const Fields fields = {"auditID",   "time",    "cluster", "verb",     "object",     "subresource",
-                       "outcome",   "origin",  "actor",   "code",     "grantedBy",  "changes",
-                       "gap",       "event",   "reverted", "violations", "oldObject", "newObject"};
+const Fields fields = {"auditID", "time",   "cluster",  "verb",       "object",    "subresource",
+                       "outcome", "origin", "actor",    "code",       "grantedBy", "changes",
+                       "gap",     "event",  "reverted", "violations", "oldObject", "newObject"};
 
 class EditCandidate final : public Candidate {
  public:

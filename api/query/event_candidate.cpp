@@ -9,13 +9,13 @@
 namespace kw::api {
 
 const Fields& event_fields() {
-  static const Fields fields = {"event",          "auditID",       "level",          "stage",
-                                "requestURI",     "verb",          "user",           "impersonatedUser",
-                                "sourceIPs",      "userAgent",     "objectRef",      "responseStatus",
-                                "requestObject",  "responseObject", "annotations",   "requestReceivedTimestamp",
-                                "stageTimestamp", "time",          "cluster",        "object",
-                                "subresource",    "code",          "address",        "grantedBy",
-                                "actor",          "origin",        "outcome"};
+  static const Fields fields = {"event",          "auditID",        "level",       "stage",
+                                "requestURI",     "verb",           "user",        "impersonatedUser",
+                                "sourceIPs",      "userAgent",      "objectRef",   "responseStatus",
+                                "requestObject",  "responseObject", "annotations", "requestReceivedTimestamp",
+                                "stageTimestamp", "time",           "cluster",     "object",
+                                "subresource",    "code",           "address",     "grantedBy",
+                                "actor",          "origin",         "outcome"};
   return fields;
 }
 

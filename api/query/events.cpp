@@ -23,7 +23,8 @@ class WaitingRoom {
 
   void add(Seq seq, const Event& event) {
     if (Order(event.time, seq) <= dropped_) return;
-    waiting_.try_emplace({event.time, seq}, FoundEvent{seq, event.time, event.caller->cluster, std::string(event.text)});
+    waiting_.try_emplace({event.time, seq},
+                         FoundEvent{seq, event.time, event.caller->cluster, std::string(event.text)});
     bytes_ += event.text.size();
     while (waiting_.size() > capacity_ || (bytes_ > max_waiting_bytes && waiting_.size() > 1)) {
       dropped_ = waiting_.begin()->first;
@@ -99,7 +100,8 @@ class EventLister {
         Match match{seq++, &event};
         block_end = std::max(block_end, event.time);
         const bool in_window = match.seq > blocks.after && Order(event.time, match.seq) < bound;
-        if (in_window && search_.may_match(match.seq, event) && (needs_.index || passes_expressions(candidate, match))) {
+        if (in_window && search_.may_match(match.seq, event) &&
+            (needs_.index || passes_expressions(candidate, match))) {
           matches.push_back(std::move(match));
         }
       }

@@ -72,12 +72,13 @@ Value with_revert(Session& session, const Row& row, const Value& record) {
     List paths = take_undone(standing, session.history().revision(later).changes().value_or(analyzers::Changes()));
     if (paths.empty() && !standing.empty()) continue;
     if (paths.empty()) break;
-    return record.with("reverted", Value::map({{"actor", session.reader().actor(later.actor).record},
-                                               {"afterSeconds", static_cast<double>(later.time - row.time) / one_second},
-                                               {"auditID", session.history().event(later)["auditID"]},
-                                               {"origin", name_of(later.origin)},
-                                               {"paths", Value::list(std::move(paths))},
-                                               {"time", format_time(later.time)}}));
+    return record.with("reverted",
+                       Value::map({{"actor", session.reader().actor(later.actor).record},
+                                   {"afterSeconds", static_cast<double>(later.time - row.time) / one_second},
+                                   {"auditID", session.history().event(later)["auditID"]},
+                                   {"origin", name_of(later.origin)},
+                                   {"paths", Value::list(std::move(paths))},
+                                   {"time", format_time(later.time)}}));
   }
   return record;
 }
@@ -86,12 +87,12 @@ std::optional<ObjectId> granting_binding(Session& session, const Value& record) 
   const std::string_view binding = record["grantedBy"]["binding"].as_string();
   const std::string name(binding.substr(binding.find('/') + 1));
   if (name.empty()) return std::nullopt;
-  const std::vector<ObjectId> found =
-      session.reader().find_objects({.cluster = to_text(record["cluster"]),
-                                     .group = "rbac.authorization.k8s.io",
-                                     .resource = binding.starts_with("Cluster") ? "clusterrolebindings" : "rolebindings",
-                                     .ns = std::string(record["grantedBy"]["namespace"].as_string()),
-                                     .name = name});
+  const std::vector<ObjectId> found = session.reader().find_objects(
+      {.cluster = to_text(record["cluster"]),
+       .group = "rbac.authorization.k8s.io",
+       .resource = binding.starts_with("Cluster") ? "clusterrolebindings" : "rolebindings",
+       .ns = std::string(record["grantedBy"]["namespace"].as_string()),
+       .name = name});
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
@@ -109,6 +110,9 @@ Value references_to(const std::vector<store::Violation>& violations) {
 
 Value full_violation(Session& session, const store::Violation& violation) {
   Value record = violation.record.with("earlierViolations", earlier_violations(session, violation));
+  if (const rules::Rule* rule = session.rules().find(record["rule"].as_string())) {
+    record = record.with("description", rule->info.description).with("advice", rule->info.advice);
+  }
   const auto row = session.reader().row(violation.row);
   return row ? with_revert(session, *row, record) : record;
 }

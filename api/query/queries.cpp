@@ -27,10 +27,8 @@ std::vector<Query> make_queries() {
   const Names live_list = list + Names{"after", "view", "auditID"};
   const Names by_change = {"path", "from", "to"};
   return {
-      {"violations", live_list + by_change, true, list_violations},
-      single("violations/{id}", {"id"}, get_violation),
-      {"edits", live_list + by_change, true, list_edits},
-      {"events", live_list, true, list_events},
+      {"violations", live_list + by_change, true, list_violations}, single("violations/{id}", {"id"}, get_violation),
+      {"edits", live_list + by_change, true, list_edits},           {"events", live_list, true, list_events},
       {"events/{auditID}", {"auditID", "view"}, true, list_events},
   };
 }

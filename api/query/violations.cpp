@@ -13,9 +13,9 @@ namespace {
 // Keeps the list quick on a cluster that logs no bodies, where nearly every write has such verdicts.
 constexpr int64_t max_counted_unevaluated = 10'000;
 
-const Fields fields = {"id",        "rule",    "severity", "message",     "path",     "provisional",       "auditID",
-                       "time",      "cluster", "verb",     "object",      "outcome",  "subresource",       "origin",
-                       "actor",     "code",    "changes",  "gap",         "reverted", "earlierViolations", "grantedBy",
+const Fields fields = {"id",    "rule",    "severity", "message", "path",     "provisional",       "auditID",
+                       "time",  "cluster", "verb",     "object",  "outcome",  "subresource",       "origin",
+                       "actor", "code",    "changes",  "gap",     "reverted", "earlierViolations", "grantedBy",
                        "event"};
 
 class ViolationCandidate final : public Candidate {

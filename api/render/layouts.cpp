@@ -115,22 +115,23 @@ Layout edit_layout() {
 
 Layout event_layout() {
   const auto code = [](const Value& event) { return event["code"].as_int() == 0 ? "" : to_text(event["code"]); };
-  return {.table = Columns{time_column("TIME", "time"),
-                           column("ORIGIN", "/origin"),
-                           actor_column(),
-                           column("VERB", "/verb"),
-                           {"CODE", code},
-                           column("STAGE", "/stage", wide),
-                           column("ADDRESS", "/address", wide)} +
-                   wide_request_columns() + Columns{{"OBJECT", object_phrase}},
-          .csv = csv_request_columns() + Columns{column("stage", "/stage"), column("address", "/address"),
-                                                 column("userAgent", "/userAgent"), column("requestURI", "/requestURI")}};
+  return {
+      .table = Columns{time_column("TIME", "time"),
+                       column("ORIGIN", "/origin"),
+                       actor_column(),
+                       column("VERB", "/verb"),
+                       {"CODE", code},
+                       column("STAGE", "/stage", wide),
+                       column("ADDRESS", "/address", wide)} +
+               wide_request_columns() + Columns{{"OBJECT", object_phrase}},
+      .csv = csv_request_columns() + Columns{column("stage", "/stage"), column("address", "/address"),
+                                             column("userAgent", "/userAgent"), column("requestURI", "/requestURI")}};
 }
 
 Layout actor_layout() {
   return {.table = {column("NAME", "/name"), joined("ORIGINS", "origins"), column("EVENTS", "/events"),
-                    column("EDITS", "/edits"), column("VIOLATIONS", "/violations"), time_column("LAST SEEN", "lastSeen"),
-                    joined("CLIENTS", "clients", wide), joined("ACTED AS", "as")},
+                    column("EDITS", "/edits"), column("VIOLATIONS", "/violations"),
+                    time_column("LAST SEEN", "lastSeen"), joined("CLIENTS", "clients", wide), joined("ACTED AS", "as")},
           .csv = {column("name", "/name"), joined("origins", "origins"), column("shared", "/shared"),
                   column("events", "/events"), column("edits", "/edits"), column("violations", "/violations"),
                   column("firstSeen", "/firstSeen"), column("lastSeen", "/lastSeen"), joined("clients", "clients"),
@@ -142,17 +143,17 @@ Layout blame_layout() {
     return field["actor"].is_null() ? fmt::format("(unknown: {})", field["unknown"].as_string())
                                     : actor_phrase(field["actor"]);
   };
-  return {.table = {column("FIELD", "/path"),
-                    {"VALUE", blamed_value},
-                    time_column("TIME", "time"),
-                    column("ORIGIN", "/origin"),
-                    joined("MANAGERS", "managers", wide),
-                    column("AUDIT ID", "/auditID", wide),
-                    {"SET BY", setter}},
-          .csv = {column("path", "/path"), column("value", "/value"), column("time", "/time"),
-                  column("origin", "/origin"), column("actor", "/actor/name"), column("as", "/actor/as"),
-                  column("confidence", "/actor/confidence"), column("auditID", "/auditID"),
-                  joined("managers", "managers"), column("unknown", "/unknown")}};
+  return {
+      .table = {column("FIELD", "/path"),
+                {"VALUE", blamed_value},
+                time_column("TIME", "time"),
+                column("ORIGIN", "/origin"),
+                joined("MANAGERS", "managers", wide),
+                column("AUDIT ID", "/auditID", wide),
+                {"SET BY", setter}},
+      .csv = {column("path", "/path"), column("value", "/value"), column("time", "/time"), column("origin", "/origin"),
+              column("actor", "/actor/name"), column("as", "/actor/as"), column("confidence", "/actor/confidence"),
+              column("auditID", "/auditID"), joined("managers", "managers"), column("unknown", "/unknown")}};
 }
 
 Layout count_layout(const std::string& field) {

@@ -5,6 +5,7 @@ namespace kw::cli {
 Commands all_commands() {
   Commands commands;
   add_ingest_command(commands);
+  add_list_commands(commands);
   add_rules_commands(commands);
   add_serve_command(commands);
   add_forward_command(commands);

@@ -6,6 +6,7 @@
 namespace kw::cli {
 
 void add_ingest_command(Commands& commands);
+void add_list_commands(Commands& commands);
 void add_rules_commands(Commands& commands);
 void add_serve_command(Commands& commands);
 void add_forward_command(Commands& commands);

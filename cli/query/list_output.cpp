@@ -14,9 +14,11 @@ constexpr std::chrono::milliseconds watch_interval(250);
 // A watch starts with this many of the latest items at most, as they are held to be printed oldest first.
 constexpr int64_t max_watch_backlog = 1000;
 
-[[noreturn]] void watch(const Client& client, std::string_view query, api::Pairs parameters, api::ListPrinter& printer) {
+[[noreturn]] void watch(const Client& client, std::string_view query, api::Pairs parameters,
+                        api::ListPrinter& printer) {
   const int64_t limit = api::Parameters(parameters).number("limit").value_or(0);
-  set_parameter(parameters, "limit", std::to_string(limit > 0 ? std::min(limit, max_watch_backlog) : max_watch_backlog));
+  set_parameter(parameters, "limit",
+                std::to_string(limit > 0 ? std::min(limit, max_watch_backlog) : max_watch_backlog));
   std::vector<api::Item> backlog;
   Value metadata = client.ask(query, parameters, [&](const api::Item& item) {
     backlog.push_back(item);

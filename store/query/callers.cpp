@@ -18,8 +18,8 @@ Clause named_inside(const Patterns& actors) {
 // Reads have no row in `actors`, so this also follows the tokens that a caller minted and the shells that it opened.
 Clause reached_by(const Filter& filter) {
   return "WITH RECURSIVE reached(id) AS (SELECT id FROM callers WHERE " + matches("username", filter.actors) +
-         " UNION SELECT caller FROM actors WHERE " + actor_conditions(filter) +
-         " UNION SELECT id FROM callers WHERE " + named_inside(filter.actors) +
+         " UNION SELECT caller FROM actors WHERE " + actor_conditions(filter) + " UNION SELECT id FROM callers WHERE " +
+         named_inside(filter.actors) +
          " UNION SELECT callers.id FROM reached CROSS JOIN accesses ON caller = reached.id"
          "   CROSS JOIN callers ON (token = target OR pod = target) AND callers.cluster = accesses.cluster)"
          " SELECT id FROM reached";

@@ -46,7 +46,8 @@ Clause object_conditions(const Filter& filter) {
 }
 
 Clause actor_conditions(const Filter& filter) {
-  return either({matches("name", filter.actors), matches("acted_as", filter.actors) + " AND +acted_as GLOB 'system:*'"});
+  return either(
+      {matches("name", filter.actors), matches("acted_as", filter.actors) + " AND +acted_as GLOB 'system:*'"});
 }
 
 Clause violation_conditions(const Filter& filter) {

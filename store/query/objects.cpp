@@ -19,9 +19,9 @@ std::vector<KnownObject> search_objects(Connection& db, const Filter& filter, in
 // One index search for each resource, however many objects there are.
 std::vector<std::string> known_resources(Connection& db) {
   std::vector<std::string> resources;
-  while (auto next = db.query("SELECT min(resource) FROM objects WHERE resource > ?",
-                              resources.empty() ? "" : resources.back())
-                         .first_string()) {
+  while (auto next =
+             db.query("SELECT min(resource) FROM objects WHERE resource > ?", resources.empty() ? "" : resources.back())
+                 .first_string()) {
     resources.push_back(std::move(*next));
   }
   return resources;

@@ -57,9 +57,9 @@ Clause from_requests(Connection& db, const Filter& filter, bool in_time_order) {
     return " FROM requests INDEXED BY requests_not_by_controllers WHERE origin > 0 AND ";
   }
   if (in_time_order) return " FROM requests INDEXED BY requests_by_time WHERE ";
-  Query blocks = db.query(
-      "SELECT min(first_seq), max(first_seq + events) FROM blocks WHERE last_time >= ? AND first_time <= ?",
-      filter.since, filter.until);
+  Query blocks =
+      db.query("SELECT min(first_seq), max(first_seq + events) FROM blocks WHERE last_time >= ? AND first_time <= ?",
+               filter.since, filter.until);
   blocks.step();
   return {" FROM requests NOT INDEXED WHERE id BETWEEN ? AND ? AND ",
           {row_id(blocks.integer(0)), row_id(blocks.integer(1))}};
