@@ -67,7 +67,8 @@ Value with_time(const Value& event, std::optional<Time> logged_at) {
 
 }  // namespace
 
-Outline::Outline(element object) {
+// Inlined, each comparison of keys is a few instructions rather than a call.
+[[gnu::flatten]] Outline::Outline(element object) {
   bool has_id = false, has_action = false;
   for_each_member(object, [&](std::string_view key, element value) {
     if (key == "auditID") {

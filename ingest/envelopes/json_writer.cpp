@@ -1,6 +1,6 @@
 #include "ingest/envelopes/json_writer.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 #include "core/json.hpp"
 #include "ingest/split/bytes.hpp"
@@ -59,7 +59,9 @@ JsonWriter& JsonWriter::string(std::string_view text) {
       *to++ = '\\';
       *to++ = special;
     } else {
-      to = fmt::format_to(to, "\\u{:04x}", static_cast<int>(special));
+      to = std::copy_n("\\u00", 4, to);
+      *to++ = static_cast<char>('0' + (special >> 4));
+      *to++ = "0123456789abcdef"[special & 0xf];
     }
     text.remove_prefix(plain + 1);
   }

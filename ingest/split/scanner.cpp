@@ -99,7 +99,7 @@ std::optional<Extent> ValueScanner::scan(std::string_view text) {
       const size_t at = at_ + bit;
       if ((masks.breaks >> bit & 1) == 0) {
         next.depth_ += (text[at] & 2) - 1;  // this bit is set in { and [ but not in } and ]
-        if (next.depth_ <= 0) return Extent{at + 1, next.newlines_, true};
+        if (is_string || next.depth_ <= 0) return Extent{at + 1, next.newlines_, true};
         continue;
       }
       const bool cuts_string = (inside >> bit & 1) != 0;
