@@ -26,12 +26,15 @@ int64_t resource_lookup(const ObjectKey& key) { return lookup_key({key.cluster, 
 
 int64_t grants_lookup(std::string_view cluster, std::string_view username) { return lookup_key({cluster, username}); }
 
-RowFacts::RowFacts(History& history, const Identities& identities, Row row)
+RowFacts::RowFacts(History& history, const Identities& identities, const Row& row)
+    : RowFacts(history, identities, row, history.past().object(row.object), history.past().actor(row.actor)) {}
+
+RowFacts::RowFacts(History& history, const Identities& identities, Row row, ObjectKey key, Actor actor)
     : history_(history),
       identities_(identities),
       row_(std::move(row)),
-      key_(history.past().object(row_.object)),
-      actor_(history.past().actor(row_.actor)) {}
+      key_(std::move(key)),
+      actor_(std::move(actor)) {}
 
 rules::Target RowFacts::target() const {
   const rules::Target target = target_of(row_, key_, standing_of(actor_));

@@ -19,9 +19,11 @@ constexpr int64_t saturated_lookup(int64_t mark) { return ~mark; }
 
 // Answers rules' questions about one stored row, and notes what the answers rested on.
 // Also serves to replay stored rows through other rules: see `target()`.
-class RowFacts final : public rules::Facts {
+class RowFacts : public rules::Facts {
  public:
-  RowFacts(History& history, const Identities& identities, Row row);
+  RowFacts(History& history, const Identities& identities, const Row& row);
+  // For a row that the index does not hold.
+  RowFacts(History& history, const Identities& identities, Row row, ObjectKey key, Actor actor);
 
   // The views last as long as this.
   rules::Target target() const;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "analyzers/admission/policy.hpp"
 #include "analyzers/rules/pack.hpp"
 #include "analyzers/rules/rule_set.hpp"
 #include "analyzers/rules/settings.hpp"
@@ -36,12 +37,6 @@ Node section_node(const Value& config_section) {
   Node section("the configuration's 'rules'", config_section);
   section.allow_keys({"paths", "disable", "enable", "severity", "params", "exceptions"});
   return section;
-}
-
-// Kubernetes manifests among the rule files: admission policies, their bindings and their params.
-AllRules load_manifests(const std::vector<Node>& manifests) {
-  if (!manifests.empty()) manifests.front().fail("expected a rule pack, which starts with 'pack: NAME'");
-  return {};
 }
 
 }  // namespace
@@ -85,7 +80,7 @@ std::shared_ptr<const RuleSet> load_rules(const std::vector<std::string>& paths,
       }
     }
   }
-  for (const std::shared_ptr<Rule>& rule : load_manifests(manifests)) rules.push_back(rule);
+  for (const auto& policy : admission::load_policies(manifests)) rules.push_back(policy);
 
   section["params"].allow_keys({pack_names.begin(), pack_names.end()});
   auto settings = std::make_shared<const Settings>(section, rules);

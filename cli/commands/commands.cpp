@@ -7,6 +7,8 @@ Commands all_commands() {
   add_ingest_command(commands);
   add_list_commands(commands);
   add_rules_commands(commands);
+  add_policy_commands(commands);
+  add_preflight_command(commands);
   add_serve_command(commands);
   add_forward_command(commands);
   add_setup_command(commands);

@@ -8,6 +8,8 @@ namespace kw::cli {
 void add_ingest_command(Commands& commands);
 void add_list_commands(Commands& commands);
 void add_rules_commands(Commands& commands);
+void add_policy_commands(Commands& commands);
+void add_preflight_command(Commands& commands);
 void add_serve_command(Commands& commands);
 void add_forward_command(Commands& commands);
 void add_setup_command(Commands& commands);

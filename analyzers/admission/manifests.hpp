@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzers/rules/document.hpp"
+
+// Kubernetes objects in files.
+namespace kw::admission {
+
+// The documents, with each List replaced by its items. Throws Error for one without an apiVersion or a kind.
+std::vector<rules::Node> objects_in(const std::vector<rules::Node>& documents);
+
+struct GroupVersion {
+  std::string_view group, version;
+};
+
+GroupVersion split_api_version(std::string_view api_version);
+
+// What a kind's resource may be called, the likeliest first. Only the apiserver knows for sure.
+std::vector<std::string> resource_names(std::string_view kind);
+
+}  // namespace kw::admission
