@@ -35,7 +35,7 @@ Analyzer::Analyzer(Ledger& ledger, const Identities& identities)
 AnalysisCounts Analyzer::add(Seq first, std::span<const Event> events, const rules::Rules& rules) {
   rules_ = &rules;
   first_new_ = first;
-  batch_callers_.erase(batch_callers_.begin(), batch_callers_.end());
+  batch_callers_.clear();
   // Tokens and shells come first, and edits in time order, so that little of this batch is judged twice.
   for (const Event& event : events) {
     if (!event.subresource.empty()) note_access(event);
@@ -183,7 +183,9 @@ void Analyzer::judge_pending() {
   std::map<std::tuple<Time, uint16_t, RowId>, Row> queue;
   while (!pending_.empty() || !queue.empty()) {
     for (const RowId id : std::exchange(pending_, {})) {
-      if (auto row = ledger_.row(id)) queue.try_emplace({row->time, row->tie, id}, *row);
+      // The violations of a pruned event stay as they are, also where its row lives on as a baseline.
+      if (auto row = ledger_.row(id); row && row->kind != RowKind::baseline)
+        queue.try_emplace({row->time, row->tie, id}, *row);
     }
     if (queue.empty()) break;
     const Row row = std::move(queue.extract(queue.begin()).mapped());

@@ -24,3 +24,8 @@ function(kw_embed target function)
   set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}")
   target_sources(${target} PRIVATE ${source})
 endfunction()
+
+# kw_hot(FILE...): sources that run for every event. They get the inlining of -O3; the rest builds quicker without it.
+function(kw_hot)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+endfunction()

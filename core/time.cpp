@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <chrono>
+#include <cstring>
 
 #include "core/error.hpp"
 
@@ -37,30 +38,53 @@ std::optional<Duration> zone_offset(std::string_view zone) {
   return (hours * one_hour + minutes * one_minute) * (zone[0] == '-' ? -1 : 1);
 }
 
+// "2027-01-02T14:38"
+constexpr size_t minute_length = 16;
+
+std::optional<Time> parse_minute(std::string_view text) {
+  if (text[4] != '-' || text[7] != '-' || text[13] != ':') return std::nullopt;
+  if (text[10] != 'T' && text[10] != 't' && text[10] != ' ') return std::nullopt;
+  const int year = digits(text, 0, 4), month = digits(text, 5, 2), day = digits(text, 8, 2);
+  const int hour = digits(text, 11, 2), minute = digits(text, 14, 2);
+  if ((year | month | day | hour | minute) < 0 || hour > 23 || minute > 59) return std::nullopt;
+  const chrono::year_month_day date{chrono::year(year), chrono::month(month), chrono::day(day)};
+  if (!date.ok()) return std::nullopt;
+  return chrono::sys_days(date).time_since_epoch().count() * one_day + hour * one_hour + minute * one_minute;
+}
+
+// A log's times come in runs of one minute, so each thread remembers the last.
+struct Minute {
+  char text[minute_length + 1] = "1970-01-01T00:00";
+  Time time = 0;
+};
+
 }  // namespace
 
 Time now() { return chrono::floor<chrono::microseconds>(chrono::system_clock::now()).time_since_epoch().count(); }
 
-// Not absl::ParseTime: this runs twice for every event, and that call takes as long as parsing the event.
+// Not absl::ParseTime: this runs three times for every event, and that call takes as long as parsing the event.
 std::optional<Time> parse_time(std::string_view text) {
-  if (text.size() < 19 || text[4] != '-' || text[7] != '-' || text[13] != ':' || text[16] != ':') return std::nullopt;
-  if (text[10] != 'T' && text[10] != 't' && text[10] != ' ') return std::nullopt;
-  const int year = digits(text, 0, 4), month = digits(text, 5, 2), day = digits(text, 8, 2);
-  const int hour = digits(text, 11, 2), minute = digits(text, 14, 2), second = digits(text, 17, 2);
-  if ((year | month | day | hour | minute | second) < 0 || hour > 23 || minute > 59 || second > 60) return std::nullopt;
-  const chrono::year_month_day date{chrono::year(year), chrono::month(month), chrono::day(day)};
-  if (!date.ok()) return std::nullopt;
+  if (text.size() < 19 || text[minute_length] != ':') return std::nullopt;
+  thread_local Minute last;
+  if (std::memcmp(text.data(), last.text, minute_length) != 0) {
+    const auto minute = parse_minute(text);
+    if (!minute) return std::nullopt;
+    text.copy(last.text, minute_length);
+    last.time = *minute;
+  }
+  const int second = digits(text, 17, 2);
+  if (second < 0 || second > 60) return std::nullopt;
 
-  Time time = chrono::sys_days(date).time_since_epoch().count() * one_day + hour * one_hour + minute * one_minute +
-              second * one_second;
   size_t at = 19;
+  Duration fraction = 0;
   if (at < text.size() && text[at] == '.') {
-    for (Duration unit = one_second / 10; ++at < text.size() && text[at] >= '0' && text[at] <= '9'; unit /= 10) {
-      time += (text[at] - '0') * unit;
+    static constexpr Duration units[] = {100'000, 10'000, 1000, 100, 10, 1};
+    for (size_t place = 0; ++at < text.size() && text[at] >= '0' && text[at] <= '9'; ++place) {
+      if (place < std::size(units)) fraction += (text[at] - '0') * units[place];
     }
   }
   const auto offset = zone_offset(text.substr(at));
-  return offset ? std::optional(time - *offset) : std::nullopt;
+  return offset ? std::optional(last.time + second * one_second + fraction - *offset) : std::nullopt;
 }
 
 void append_time(std::string& out, Time time) {

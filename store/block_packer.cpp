@@ -38,6 +38,7 @@ struct PieceHash {
 class Packer {
  public:
   std::string pack(std::span<const Event> events) {
+    pieces_.reserve(2 * events.size());
     for (const Event& event : events) {
       add_event(event);
       put_varint(steps_, end_of_event);
@@ -50,8 +51,8 @@ class Packer {
     append_compressed(steps_, data);
     append_compressed(bodies_, data);
 
-    pieces_.erase(pieces_.begin(), pieces_.end());
-    habits_.erase(habits_.begin(), habits_.end());
+    pieces_.clear();
+    habits_.clear();
     for (std::string* stream : {&steps_, &ids_, &piece_text_, &bodies_, &compressed_}) {
       if (stream != &compressed_) stream->clear();
       if (stream->capacity() > max_kept_bytes) std::string().swap(*stream);

@@ -24,8 +24,10 @@ std::vector<JournalEntry> journal_after(Connection& db, int64_t after, int64_t l
       .collect(read_entry);
 }
 
-int64_t raised_since(Connection& db, int64_t number) {
-  return db.query("SELECT count(*) FROM standing WHERE number > ?", number).first_integer().value_or(0);
+JournalCounts count_journal_after(Connection& db, int64_t after) {
+  const auto count = [&](std::string_view sql) { return db.query(sql, after).first_integer().value_or(0); };
+  return {count("SELECT count(*) FROM standing WHERE number > ?"),
+          count("SELECT count(*) FROM journal WHERE number > ? AND action = 'withdraw'")};
 }
 
 std::vector<JournalEntry> journal_of(Connection& db, const std::string& violation) {

@@ -12,8 +12,12 @@ namespace kw::store {
 // Up to `limit` entries with numbers above `after`, in order.
 std::vector<JournalEntry> journal_after(Connection& db, int64_t after, int64_t limit);
 
-// How many of the standing violations were raised after that entry.
-int64_t raised_since(Connection& db, int64_t number);
+struct JournalCounts {
+  int64_t raised = 0;  // and still standing
+  int64_t withdrawn = 0;
+};
+
+JournalCounts count_journal_after(Connection& db, int64_t after);
 
 // Every entry about one violation, in order.
 std::vector<JournalEntry> journal_of(Connection& db, const std::string& violation);

@@ -6,14 +6,11 @@
 #include "store/schema.hpp"
 
 namespace kw::store {
-namespace {
 
-const std::string& existing(const std::string& path) {
+const std::string& require_database(const std::string& path) {
   if (std::filesystem::exists(path)) return path;
   throw Error("there is no database at {}; run `kubewitness ingest` first, or name one with --db", path);
 }
-
-}  // namespace
 
 Row read_row(const Query& query) {
   return {.id = query.integer(0),
@@ -38,7 +35,7 @@ Row read_row(const Query& query) {
           .gap = query.integer(18) != 0};
 }
 
-Reader::Reader(const std::string& path) : Reader(existing(path), Connection::Mode::read) {
+Reader::Reader(const std::string& path) : Reader(require_database(path), Connection::Mode::read) {
   db_.run("BEGIN");
   require_format(db_);
 }

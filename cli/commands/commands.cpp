@@ -9,6 +9,7 @@ Commands all_commands() {
   add_rules_commands(commands);
   add_policy_commands(commands);
   add_preflight_command(commands);
+  add_maintenance_commands(commands);
   add_serve_command(commands);
   add_forward_command(commands);
   add_setup_command(commands);

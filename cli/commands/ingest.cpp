@@ -51,7 +51,8 @@ int run_ingest(const Arguments& arguments) {
   }();
 
   if (summary.failures.empty() || summary.stored + summary.duplicates > 0) {
-    report(summary, pipeline.counters(), store::raised_since(store::Reader(db).db(), journal_before), now() - started);
+    report(summary, pipeline.counters(), store::count_journal_after(store::Reader(db).db(), journal_before).raised,
+           now() - started);
   }
   for (const std::string& failure : summary.failures) log::error("{}", failure);
   return summary.failures.empty() ? exit_ok : exit_error;

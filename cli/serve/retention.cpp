@@ -29,10 +29,14 @@ RetentionPolicy::RetentionPolicy(const Value& section) {
   }
 }
 
+store::Retention RetentionPolicy::retention() const {
+  return {max_age ? std::optional(now() - *max_age) : std::nullopt, max_bytes};
+}
+
 void RetentionPolicy::poll(Pipeline& pipeline, Metrics& metrics) {
   if ((!max_age && !max_bytes) || now() < next_) return;
   next_ = now() + one_minute;
-  const int64_t events = pipeline.prune({max_age ? std::optional(now() - *max_age) : std::nullopt, max_bytes});
+  const int64_t events = pipeline.prune(retention());
   metrics.events_pruned.Add({}).Increment(static_cast<double>(events));
   if (events > 0) log::info("retention: pruned {} events", events);
 }

@@ -17,6 +17,9 @@ struct RetentionPolicy {
   // Throws Error.
   explicit RetentionPolicy(const Value& section);
 
+  // What it asks for at this moment.
+  store::Retention retention() const;
+
   // Prunes if a minute has passed since it last did. Throws Error.
   void poll(Pipeline& pipeline, Metrics& metrics);
 
