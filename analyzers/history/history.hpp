@@ -53,7 +53,7 @@ class History {
   Setter last_setter(const Row& row, std::string_view pointer);
 
  private:
-  static constexpr size_t cached_text_bytes = 2 << 20;
+  static constexpr size_t cached_text_bytes = 256 << 10;
 
   Revision deletion(const Write& write, const State& last);
 
