@@ -124,7 +124,7 @@ class Simulation:
             "kind": "Hardware",
             "metadata": {"name": name, "namespace": "eksa-system", "uid": self.new_id(), "generation": 0},
         }
-        new: Json = {} if verb == "delete" else copy.deepcopy(merged(old or fresh, patch))
+        new: Json = {} if verb == "delete" else copy.deepcopy(merged(old or fresh, patch or {}))
         ref = {"resource": "hardware", "apiGroup": "tinkerbell.org", "apiVersion": "v1alpha1"}
         ref |= {"namespace": "eksa-system", "name": name}
         if verb == "update":
