@@ -1,5 +1,7 @@
 #include "cli/setup/audit_policy.hpp"
 
+#include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -49,47 +51,51 @@ Names verbs_of(const rules::Match& match) {
   return verbs;
 }
 
-struct Needs {
-  void add(const rules::Match& match) {
-    const Names verbs = verbs_of(match);
-    if (verbs.empty()) return;
-    for (const rules::ResourcePattern& pattern : match.resources) {
-      // A policy cannot name a resource without its group. The bodies of all reads would swamp any log.
-      if (pattern.group == "*") {
-        every_write = true;
-        continue;
-      }
-      Names& names = named[verbs][pattern.group];
-      if (pattern.resource == "*") {
-        names.insert("*");
-      } else if (match.on_edits() || pattern.subresource == "*") {
-        names.insert({pattern.resource, pattern.resource + "/*"});
-      } else {
-        names.insert(pattern.subresource.empty() ? pattern.resource : pattern.resource + '/' + pattern.subresource);
-      }
+bool lists(const ByGroup& resources, const rules::ResourcePattern& pattern) {
+  const auto group = resources.find(pattern.group);
+  return group != resources.end() && (group->second.empty() || group->second.contains(pattern.resource));
+}
+
+void add_names(Names& names, const rules::ResourcePattern& pattern, bool with_subresources) {
+  if (pattern.resource == "*" || with_subresources || pattern.subresource == "*") {
+    names.insert({pattern.resource, pattern.resource + "/*"});
+  } else {
+    names.insert(pattern.subresource.empty() ? pattern.resource : pattern.resource + '/' + pattern.subresource);
+  }
+}
+
+// Each resource that an enabled rule needs the bodies of.
+void for_each_need(const rules::RuleSet& rules,
+                   const std::function<void(const rules::Match&, const rules::ResourcePattern&)>& visit) {
+  for (const auto& rule : rules.rules()) {
+    if (!rule->info.enabled || !rule->needs_bodies()) continue;
+    for (const rules::Match& match : rule->info.matches) {
+      for (const rules::ResourcePattern& pattern : match.resources) visit(match, pattern);
     }
   }
-
-  std::map<Names, ByGroup> named;  // by verbs
-  bool every_write = false;
-};
+}
 
 }  // namespace
 
 Value audit_policy_for(const rules::RuleSet& rules) {
-  Needs needs;
-  for (const auto& rule : rules.rules()) {
-    if (!rule->info.enabled || !rule->needs_bodies()) continue;
-    for (const rules::Match& match : rule->info.matches) needs.add(match);
-  }
+  // A policy cannot name a resource without its group, so a rule that leaves the group open needs every write.
+  bool every_write = false;
+  for_each_need(rules, [&](const auto& match, const auto& pattern) { every_write |= pattern.group == "*" && match.on_edits(); });
+  std::map<Names, ByGroup> named;  // by verbs
+  for_each_need(rules, [&](const rules::Match& match, const rules::ResourcePattern& pattern) {
+    const Names verbs = verbs_of(match);
+    const bool is_covered = every_write && std::ranges::includes(write_verbs, verbs) && !lists(heartbeats, pattern);
+    if (verbs.empty() || pattern.group == "*" || is_covered || lists(holding_secrets, pattern)) return;
+    add_names(named[verbs][pattern.group], pattern, match.on_edits());
+  });
 
   // The first entry that matches a request decides.
   List entries = {
       Value::map({{"level", "None"}, {"nonResourceURLs", list_of({"/healthz*", "/livez*", "/readyz*", "/version"})}}),
       policy_rule("Metadata", {}, holding_secrets)};
-  for (const auto& [verbs, resources] : needs.named)
+  for (const auto& [verbs, resources] : named)
     entries.push_back(policy_rule("RequestResponse", verbs, resources));
-  if (needs.every_write) {
+  if (every_write) {
     entries.push_back(policy_rule("Metadata", {}, heartbeats));
     entries.push_back(policy_rule("RequestResponse", write_verbs, {}));
   }
