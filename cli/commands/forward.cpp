@@ -35,6 +35,7 @@ int run_forward(const Arguments& given) {
 
   Metrics metrics;
   Listener listener(arguments, metrics);
+  Credentials credentials({.ingest = ingest_token_file(arguments), .clusters = arguments.text("cluster-tokens-dir")});
   KafkaSink kafka(kafka_settings(arguments));
   MeteredSink sink(kafka, "webhook", metrics);
   const std::string key =
@@ -42,13 +43,14 @@ int run_forward(const Arguments& given) {
   Webhook webhook({key, arguments.text("cluster")}, sink);
   prometheus::Gauge& kafka_up = metrics.kafka_up.Add({});
 
-  const Listener::Service service{
-      .tokens = {.ingest = ingest_token_file(arguments), .clusters = arguments.text("cluster-tokens-dir")},
-      .webhook = webhook,
-      .checks = {{"kafka", [&] { return kafka_up.Value() > 0; }}},
-      .other_routes = [](const api::Head&, const Access&) {
-        return api::status_response(404, "forward takes events at POST /audit, and keeps none to query");
-      }};
+  const Listener::Service service{.credentials = credentials,
+                                  .webhook = webhook,
+                                  .checks = {{"kafka", [&] { return kafka_up.Value() > 0; }}},
+                                  .other_routes = [](const api::Head&, const Access&) {
+                                    return api::status_response(
+                                        404, "forward takes events at POST /audit, and keeps none to query");
+                                  }};
+  if (!credentials.files().ingest.empty()) log::info("the ingest token is in {}", credentials.files().ingest);
   listener.run(service, [&](bool /*reload*/) { kafka_up.Set(reaches_brokers(kafka) ? 1 : 0); });
   return exit_ok;
 }

@@ -41,10 +41,14 @@ int run_serve(const Arguments& given) {
       alerts::load_receivers(arguments.config["alerts"], kafka_settings(arguments));
   Metrics metrics;
   Listener listener(arguments, metrics);
-  Pipeline pipeline(pipeline_options(arguments));
+  const bool show_token = may_show_read_token(arguments);
+  const PipelineOptions analysis = pipeline_options(arguments);
+  Pipeline pipeline(analysis);
+  Credentials credentials(token_files(arguments));
+  Site site(analysis, pipeline);
   Reloader rule_reloader(
       "rules", [&] { return rules::rule_files(arguments.all("rules"), arguments.config["rules"]); },
-      [&] { pipeline.set_rules(pipeline_options(arguments).rules); }, metrics);
+      [&] { site.set_rules(pipeline_options(arguments).rules); }, metrics);
   StoreMeter meter(db, pipeline, metrics);
   std::list<alerts::Outbox> outboxes;
   for (alerts::Receiver& receiver : receivers) outboxes.emplace_back(std::move(receiver), db, pipeline, metrics);
@@ -53,15 +57,14 @@ int run_serve(const Arguments& given) {
   Sources sources(arguments, options, pipeline, metrics);
   MeteredSink webhook_sink(pipeline, "webhook", metrics);
   Webhook webhook(options, webhook_sink);
-  Site site(db, pipeline);
   std::vector<Check> checks = sources.checks();
   checks.push_back({"storage", [&] { return !webhook_sink.is_failing(); }});
 
-  const bool show_token = may_show_read_token(arguments);
-  const TokenFiles tokens = token_files(arguments);
+  const TokenFiles& tokens = credentials.files();
   const ServerFile server_file(db, listener.url(), arguments.text("tls-cert-file"), tokens.admin);
+  log::info("tokens: ingest in {}, read in {}, admin in {}", tokens.ingest, tokens.read, tokens.admin);
   log::info("dashboard: {}/{}", listener.url(), show_token ? "#token=" + read_tokens(tokens.read).front() : "");
-  listener.run({tokens, webhook, std::move(checks), std::bind_front(&Site::route, &site)}, [&](bool reload) {
+  listener.run({credentials, webhook, std::move(checks), std::bind_front(&Site::route, &site)}, [&](bool reload) {
     rule_reloader.poll(reload);
     sources.poll();
     meter.poll();

@@ -37,6 +37,7 @@ class Credentials {
 
   // Throws Error, which leaves the previous tokens in force.
   void load();
+  const TokenFiles& files() const { return files_; }
   std::vector<std::string> paths() const;
 
   // A token counts before a client certificate.

@@ -37,7 +37,6 @@ std::string token_file(const Arguments& arguments, const std::string& role) {
   if (arguments.has(role + "-token-file")) return arguments.text(role + "-token-file");
   std::string path = fmt::format("{}.{}-token", arguments.text("db"), role);
   read_or_create_secret(path);
-  log::info("the {} token is in {}", role, path);
   return path;
 }
 
@@ -72,7 +71,7 @@ void Listener::load_certificate() {
 }
 
 void Listener::run(const Service& service, const std::function<void(bool reload)>& tick) {
-  Credentials credentials(service.tokens);
+  Credentials& credentials = service.credentials;
   reloaders_.emplace_back(
       "tokens", [&] { return credentials.paths(); }, [&] { credentials.load(); }, metrics_);
   const auto route = [&](const api::Head& head) -> std::variant<api::Response, api::Route> {

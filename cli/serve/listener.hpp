@@ -28,7 +28,7 @@ std::string token_file(const Arguments& arguments, const std::string& role);
 class Listener {
  public:
   struct Service {
-    TokenFiles tokens;
+    Credentials& credentials;
     Webhook& webhook;
     std::vector<Check> checks;
     std::function<std::variant<api::Response, api::Route>(const api::Head&, const Access&)> other_routes;

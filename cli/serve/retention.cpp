@@ -5,27 +5,31 @@
 #include <cmath>
 
 #include "cli/serve/section.hpp"
+#include "core/error.hpp"
 #include "core/log.hpp"
 #include "store/pruning.hpp"
 
 namespace kw::cli {
 
-std::optional<int64_t> parse_size(const std::string& text) {
+int64_t parse_size(const std::string& text) {
   double number = 0;
   std::string prefix;
   std::string binary;
-  if (!RE2::FullMatch(text, R"((\d+(?:\.\d+)?) ?(?:([kKMGT])(i?))?B?)", &number, &prefix, &binary)) return {};
+  RE2::FullMatch(text, R"((\d+(?:\.\d+)?) ?(?:([kKMGT])(i?))?B?)", &number, &prefix, &binary);
   const size_t power = prefix.empty() ? 0 : std::string_view(" KMGT").find(prefix == "k" ? "K" : prefix);
   const double bytes = number * std::pow(binary.empty() ? 1000 : 1024, power);
-  return bytes >= 1 && bytes < 1e18 ? std::optional(static_cast<int64_t>(bytes)) : std::nullopt;
+  if (bytes < 1 || bytes > 1e18) throw Error("'{}' is not a size, such as 500MB or 20Gi", text);
+  return static_cast<int64_t>(bytes);
 }
 
 RetentionPolicy::RetentionPolicy(const Value& section) {
   const Section retention(section, "retention", {"maxAge", "maxSize"});
   if (retention.has("maxAge")) max_age = retention.duration("maxAge", 0);
   if (max_age == 0) retention.fail("maxAge", "0 would keep nothing; leave it out to keep everything");
-  if (retention.has("maxSize") && !(max_bytes = parse_size(retention.text("maxSize")))) {
-    retention.fail("maxSize", fmt::format("'{}' is not a size, such as 500MB or 20Gi", retention.text("maxSize")));
+  try {
+    if (retention.has("maxSize")) max_bytes = parse_size(retention.text("maxSize"));
+  } catch (const Error& error) {
+    retention.fail("maxSize", error.what());
   }
 }
 

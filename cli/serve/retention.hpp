@@ -9,8 +9,8 @@
 
 namespace kw::cli {
 
-// "500MB", "20Gi", "1.5T" or a number of bytes. Empty unless it is a size above zero.
-std::optional<int64_t> parse_size(const std::string& text);
+// "500MB", "20Gi", "1.5T" or a number of bytes. Throws Error unless it is a size above zero.
+int64_t parse_size(const std::string& text);
 
 // The configuration's `retention` section. With neither limit, everything is kept.
 struct RetentionPolicy {

@@ -1,5 +1,7 @@
 #include "cli/serve/site.hpp"
 
+#include "analyzers/rules/rule_set.hpp"
+#include "api/query/parameters.hpp"
 #include "cli/serve/retention.hpp"
 #include "core/json.hpp"
 #include "store/pruning.hpp"
@@ -7,38 +9,48 @@
 namespace kw::cli {
 namespace {
 
-// POST /api/v1/prune?before=TIME&maxSize=SIZE
-api::Response prune(const api::Request& request, Pipeline& pipeline) {
+api::Response prune(Pipeline& pipeline, const api::Request& request) {
+  const api::Parameters parameters(request.query);
+  parameters.require_known({"before", "maxSize"});
   store::Retention retention;
-  for (const auto& [name, value] : request.query) {
-    const bool understood = (name == "before" && (retention.before = parse_time(value))) ||
-                            (name == "maxSize" && (retention.max_bytes = parse_size(value)));
-    if (!understood) return api::status_response(400, fmt::format("cannot prune by {}={}", name, value));
-  }
-  if (request.query.empty()) return api::status_response(400, "give before (RFC 3339), maxSize or both");
+  retention.before = parameters.get("before", parse_moment, retention.before);
+  retention.max_bytes = parameters.get("maxSize", parse_size, retention.max_bytes);
+  if (!retention.before && !retention.max_bytes) return api::status_response(400, "give before, maxSize or both");
   return {.body = to_json(Value::map({{"pruned", pipeline.prune(retention)}}))};
+}
+
+api::Response reanalyze(Pipeline& pipeline, const api::Request& /*request*/) {
+  pipeline.reanalyze();
+  return api::status_response(200, "reanalyzed with the rules that serve has loaded");
 }
 
 }  // namespace
 
-Site::Site(std::string db, Pipeline& pipeline) : db_(std::move(db)), pipeline_(pipeline) {}
+Site::Site(const PipelineOptions& options, Pipeline& pipeline)
+    : pipeline_(pipeline),
+      rules_(options.rules),
+      routes_({options.db, options.identities, [this] { return rule_set(); }}) {
+  routes_.add("POST", "prune", std::bind_front(prune, std::ref(pipeline)));
+  routes_.add("POST", "reanalyze", std::bind_front(reanalyze, std::ref(pipeline)));
+}
+
+void Site::set_rules(std::shared_ptr<const rules::Rules> rules) {
+  pipeline_.set_rules(rules);
+  const std::scoped_lock lock(mutex_);
+  rules_ = std::move(rules);
+}
+
+std::shared_ptr<const rules::RuleSet> Site::rule_set() {
+  const std::scoped_lock lock(mutex_);
+  return std::dynamic_pointer_cast<const rules::RuleSet>(rules_);
+}
 
 std::variant<api::Response, api::Route> Site::route(const api::Head& head, const Access& access) {
   const api::Request& request = head.request;
-  if (!request.path.starts_with("/api/")) return api::status_response(404, "there is nothing at this path");
+  if (!request.path.starts_with(api::api_prefix)) return api::status_response(404, "there is nothing at this path");
   const bool writes = request.method != "GET";
   if (!(writes ? access.admin : access.read)) return refusal(access, writes ? "admin" : "read");
-  return api::query_route(request, [this](const api::Request& whole) { return answer(whole); });
-}
-
-// Runs on the query lane.
-api::Response Site::answer(const api::Request& request) {
-  if (request.method == "POST" && request.path == "/api/v1/prune") return prune(request, pipeline_);
-  if (request.method == "POST" && request.path == "/api/v1/reanalyze") {
-    pipeline_.reanalyze();
-    return api::status_response(200, "reanalyzed with the rules that serve has loaded");
-  }
-  return api::status_response(404, "there is nothing at this path");
+  return api::query_route(request, [this](const api::Request& whole) { return routes_.handle(whole); });
 }
 
 }  // namespace kw::cli

@@ -80,7 +80,8 @@ void for_each_need(const rules::RuleSet& rules,
 Value audit_policy_for(const rules::RuleSet& rules) {
   // A policy cannot name a resource without its group, so a rule that leaves the group open needs every write.
   bool every_write = false;
-  for_each_need(rules, [&](const auto& match, const auto& pattern) { every_write |= pattern.group == "*" && match.on_edits(); });
+  for_each_need(
+      rules, [&](const auto& match, const auto& pattern) { every_write |= pattern.group == "*" && match.on_edits(); });
   std::map<Names, ByGroup> named;  // by verbs
   for_each_need(rules, [&](const rules::Match& match, const rules::ResourcePattern& pattern) {
     const Names verbs = verbs_of(match);
@@ -93,8 +94,7 @@ Value audit_policy_for(const rules::RuleSet& rules) {
   List entries = {
       Value::map({{"level", "None"}, {"nonResourceURLs", list_of({"/healthz*", "/livez*", "/readyz*", "/version"})}}),
       policy_rule("Metadata", {}, holding_secrets)};
-  for (const auto& [verbs, resources] : named)
-    entries.push_back(policy_rule("RequestResponse", verbs, resources));
+  for (const auto& [verbs, resources] : named) entries.push_back(policy_rule("RequestResponse", verbs, resources));
   if (every_write) {
     entries.push_back(policy_rule("Metadata", {}, heartbeats));
     entries.push_back(policy_rule("RequestResponse", write_verbs, {}));
