@@ -30,6 +30,7 @@ paths:
         - &path {$ref: "#/components/parameters/path"}
         - &from {$ref: "#/components/parameters/from"}
         - &to {$ref: "#/components/parameters/to"}
+        - {name: triage, in: query, schema: {type: string}, description: "open, acknowledged, resolved or excepted; several with commas"}
         - &where {$ref: "#/components/parameters/where"}
         - &countBy {$ref: "#/components/parameters/countBy"}
         - &view {$ref: "#/components/parameters/view"}
@@ -132,6 +133,105 @@ paths:
       parameters: [*since, *until, *cluster, *namespace, *timeout]
       responses:
         "200": {description: It, content: {application/json: {schema: {$ref: "#/components/schemas/Overview"}}}}
+        default: *failure
+  /coverage:
+    get:
+      summary: What the record shows and what it cannot, with the audit policy lines that mend it
+      description: Reads every event of the period, about a million a second. Give `since` on a large database.
+      parameters: &period
+        - *since
+        - *until
+        - {name: quarter, in: query, schema: {type: string, example: 2026Q4}, description: "In place of since and until; or `last`"}
+        - *cluster
+        - *namespace
+        - {name: clusterScope, in: query, schema: {type: boolean}, description: "With namespace: also requests that have none"}
+        - {name: silence, in: query, schema: {type: string, default: 5m}, description: The shortest pause that is a silence}
+        - {name: limit, in: query, schema: {type: integer}, description: Audit IDs listed for each figure; 0 is all}
+        - *timeout
+      responses:
+        "200":
+          description: The coverage
+          content: {application/json: {schema: {$ref: "#/components/schemas/Coverage"}}}
+        default: *failure
+  /reports:
+    get:
+      summary: The frameworks that a report can be mapped to
+      responses:
+        "200":
+          description: change-management, cis, nist, pci and soc2
+          content:
+            application/json:
+              schema: {type: object, properties: {items: {type: array, items: {$ref: "#/components/schemas/Framework"}}}}
+        default: *failure
+  /reports/{framework}:
+    parameters:
+      - {name: framework, in: path, required: true, schema: {type: string}}
+      - {name: format, in: query, schema: {type: string, enum: [json, html, markdown, csv], default: json}}
+    get:
+      summary: A report for a period and scope
+      description: Other formats than JSON come as a file to save. The HTML has no scripts and loads nothing.
+      parameters: *period
+      responses:
+        "200":
+          description: The report
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Report"}}
+            text/html: {}
+            text/markdown: {}
+            text/csv: {}
+        default: *failure
+  /verify:
+    get:
+      summary: Checks the hash chains
+      responses:
+        "200":
+          description: The result, also when something was altered
+          content: {application/json: {schema: {$ref: "#/components/schemas/Verification"}}}
+        default: *failure
+  /triage:
+    post:
+      summary: Acknowledges, resolves, excepts or reopens violations. Needs the admin token
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [violations, action, who, why]
+              properties:
+                violations: {type: array, items: {type: string}, description: Their ids}
+                action: {type: string, enum: [acknowledge, resolve, except, reopen]}
+                who: {type: string}
+                why: {type: string}
+                expires: {type: string, description: "A duration from now (30d), a date or RFC 3339. `except` needs it"}
+      responses:
+        "200":
+          description: Each violation's new triage
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items: {type: object, properties: {id: {type: string}, triage: {$ref: "#/components/schemas/Triage"}}}
+        "400": {description: "A field is missing or wrong, or a violation is unknown. Nothing was recorded"}
+        default: *failure
+  /logbook:
+    get:
+      summary: Triage decisions, reads of this API, prunings, starts and stops; newest first
+      parameters:
+        - {name: kind, in: query, schema: {type: string, enum: [triage, request, prune, start, stop]}}
+        - {name: violation, in: query, schema: {type: string}, description: Only the triage of this violation}
+        - *since
+        - *until
+        - *limit
+        - *continue
+        - *timeout
+      responses:
+        "200":
+          description: "Each item has `number`, `time`, `kind` and `summary`. Triage adds `violation` and the fields of Triage"
+          content: {application/json: {schema: {type: object, properties: {items: {type: array, items: {type: object}}}}}}
         default: *failure
   /openapi.json:
     get:
@@ -288,6 +388,7 @@ components:
             provisional: {type: boolean, description: A late event may overturn it}
             description: {type: string, description: "The rule's, if it is loaded; full view"}
             advice: {type: string, description: "The rule's, if it is loaded; full view"}
+            triage: {$ref: "#/components/schemas/Triage"}
             earlierViolations: *violationRefs  # those on the binding in grantedBy; full view
     EventSummary:
       allOf:
@@ -600,3 +701,172 @@ components:
                 type: object
                 required: [source, count, noticed, cause]
                 properties: {source: *text, count: *integer, noticed: *time, cause: {type: string, description: The latest}}
+    Triage:
+      type: object
+      description: "A violation's `triage`. One that nobody has decided on has only `state: open`"
+      required: [state]
+      properties:
+        state: {type: string, enum: [open, acknowledged, resolved, excepted]}
+        who: {type: string}
+        why: {type: string}
+        time: {type: string, format: date-time}
+        expires: {type: string, format: date-time}
+        expired: {type: boolean, description: "The decision has run out, so the state is open again"}
+    Framework:
+      type: object
+      properties: {id: {type: string}, title: {type: string}, edition: {type: string}}
+    Period:
+      type: object
+      properties:
+        summary: {type: string, description: The period asked for against the period covered. Show it first}
+        complete: {type: boolean, description: "There are events, and no cluster has a silence"}
+        asked:
+          type: object
+          properties:
+            since: {type: string, nullable: true}
+            until: {type: string, nullable: true}
+            quarter: {type: string, nullable: true}
+        covered:
+          type: object
+          properties:
+            first: {type: string, nullable: true}
+            last: {type: string, nullable: true}
+            seconds: {type: number, description: "Time with events, as the mean over the clusters"}
+            share: {type: number, description: "Of the period asked for, from 0 to 1"}
+    Coverage:
+      type: object
+      properties:
+        period: {$ref: "#/components/schemas/Period"}
+        scope: {type: object, properties: {clusters: *texts, namespaces: *texts}}
+        events: {type: integer}
+        findings:
+          type: array
+          description: Empty if nothing is known to be missing
+          items:
+            type: object
+            properties:
+              kind:
+                type: string
+                enum: [silence, pruned, source-gap, quarantined, missing-writes, truncated, no-bodies, not-evaluated, rule-error,
+                       secret-bodies, no-secret-reads, namespace-not-covered]
+              count: {type: integer}
+              summary: {type: string}
+              fix: {type: string}
+              policy: {type: string, description: "Audit policy rules in YAML, or empty"}
+              auditIDs: *texts
+        policy: {type: string, description: "All the findings' policy rules, in the order to put them first in the policy"}
+        clusters:
+          type: array
+          items: &stream
+            type: object
+            properties:
+              name: {type: string}
+              events: {type: integer}
+              first: {type: string, nullable: true}
+              last: {type: string, nullable: true}
+              silenceCount: {type: integer}
+              silences:
+                type: array
+                description: The longest hundred, in time order
+                items: {type: object, properties: {from: {type: string}, until: {type: string}, seconds: {type: number}}}
+        apiservers: {type: array, items: *stream, description: "Named CLUSTER/LEASE, by the lease that each one renews"}
+        sources:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              lastDelivery: {type: string, nullable: true}
+              quarantined: {type: integer}
+              gaps: {type: integer}
+        namespaces:
+          type: array
+          description: Worst first. Cluster scope is ""
+          items:
+            type: object
+            properties:
+              cluster: {type: string}
+              namespace: {type: string}
+              status: {type: string, enum: [covered, partly covered, not covered]}
+              writes: {type: integer}
+              withoutBodies: {type: integer}
+              requestOnly: {type: integer}
+        resources:
+          type: array
+          description: Those with writes that the audit policy logs without the stored object
+          items:
+            type: object
+            properties:
+              resource: {type: string, example: deployments.apps}
+              writes: {type: integer}
+              withoutBodies: {type: integer}
+              requestOnly: {type: integer}
+              namespaces: *texts
+              rules: *texts
+              auditIDs: *texts
+        rules:
+          type: array
+          description: Rules that applied and could not answer
+          items:
+            type: object
+            properties:
+              rule: {type: string}
+              reason: {type: string}
+              error: {type: boolean}
+              count: {type: integer}
+              namespaces: *texts
+              auditIDs: *texts
+    Verification:
+      type: object
+      properties:
+        intact: {type: boolean}
+        summary: {type: string}
+        faults: *texts
+        notes: *texts
+    Report:
+      type: object
+      properties:
+        framework: {$ref: "#/components/schemas/Framework"}
+        generated: {type: string, format: date-time}
+        period: {$ref: "#/components/schemas/Period"}
+        scope: {type: object, properties: {clusters: *texts, namespaces: *texts}}
+        integrity: {$ref: "#/components/schemas/Verification"}
+        coverage: {$ref: "#/components/schemas/Coverage"}
+        timeline: {type: object, nullable: true, properties: {start: {type: string}, stepSeconds: {type: integer}}}
+        violations:
+          type: object
+          properties:
+            count: {type: integer}
+            bySeverity: &counts {type: object, additionalProperties: {type: integer}}
+            byTriage: *counts
+        controls:
+          type: array
+          items:
+            type: object
+            properties:
+              id: {type: string}
+              title: {type: string}
+              support: {type: string, enum: [direct, partial, none]}
+              status: &reportStatus {type: string, enum: [observed, none observed, not covered]}
+              notes: *texts
+              figures: *texts
+        figures:
+          type: array
+          items:
+            type: object
+            properties:
+              id: {type: string, example: manual-changes}
+              kind: {type: string, enum: [requests, violations]}
+              title: {type: string}
+              description: {type: string}
+              headline: {type: boolean, description: It is in every report's summary}
+              severity: {type: string, description: The highest among its violations}
+              status: *reportStatus
+              count: {type: integer}
+              limits: *texts
+              timeline: {type: array, items: {type: integer}}
+              actors: {type: array, items: {type: object, properties: {name: {type: string}, count: {type: integer}}}}
+              evidence:
+                type: array
+                description: "The newest `limit`, as records with `detail` in place of `changes`"
+                items: {type: object}
