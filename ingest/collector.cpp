@@ -85,6 +85,11 @@ Value with_time(const Value& event, std::optional<Time> logged_at) {
 }
 
 std::string_view Collector::add(const FoundEvent& found) {
+  const std::string_view fault = add_unredacted(found);
+  return fault.empty() ? redact_last(found.cluster) : fault;
+}
+
+std::string_view Collector::add_unredacted(const FoundEvent& found) {
   std::string_view text = found.text;
   if (found.outline.has_shipper_fields) {
     text = write_native_fields(found.root);
@@ -99,42 +104,42 @@ std::string_view Collector::add(const FoundEvent& found) {
   }
 
   const Value event = with_time(with_losses_marked(parse_json(text), found), found.logged_at);
+  return add_text(to_json(event), found.cluster);
+}
+
+std::string_view Collector::add_text(std::string_view text, std::string_view cluster) {
   simdjson::dom::parser parser;
-  text = keep(to_json(event), nullptr);
-  return add_parsed(parser.parse(text.data(), text.size()), text, found.cluster);
+  element root;
+  if (const auto error = parser.parse(text.data(), text.size()).get(root)) return simdjson::error_message(error);
+  return add_parsed(root, keep(text, nullptr), cluster);
 }
 
 std::string_view Collector::add_parsed(element root, std::string_view text, std::string_view cluster) {
-  switch (event_parser_.add(root, text, cluster, delivery_.batch)) {
-    case EventParser::Result::not_an_event:
-      return "the event has no auditID or no verb";
-    case EventParser::Result::no_time:
-      return no_time;
-    default:
-      if (may_hold_secret(delivery_.batch.events.back())) redact_last(cluster);
-      return "";
-  }
+  const EventParser::Result result = event_parser_.add(root, text, cluster, delivery_.batch);
+  if (result == EventParser::Result::not_an_event) return "the event has no auditID or no verb";
+  return result == EventParser::Result::no_time ? no_time : "";
 }
 
-void Collector::redact_last(std::string_view cluster) {
-  const Event event = delivery_.batch.events.back();
+std::string_view Collector::redact_last(std::string_view cluster) {
+  std::vector<Event>& events = delivery_.batch.events;
+  if (!may_hold_secret(events.back())) return "";
   // Until it is known to be clean, the event is not in the batch.
-  delivery_.batch.events.pop_back();
-  const Value whole = parse_json(event.text);
-  const Value redacted = redact(event, whole, redaction_key_);
-  // A patch is logged as it was sent, so its text may hide a value behind a repeated key.
-  if (redacted == whole && (event.verb != Verb::patch || !event.has_request_body)) {
-    delivery_.batch.events.push_back(event);
-  } else {
-    event_parser_.add_stored(keep(to_json(redacted), nullptr), cluster, delivery_.batch);
-  }
+  const Event event = events.back();
+  events.pop_back();
+  if (const auto redacted = redact(event, redaction_key_)) return add_text(*redacted, cluster);
+  events.push_back(event);
+  return "";
 }
 
 std::string_view Collector::write_native_fields(element root) {
   // OpenShift's collector overwrites `level`, and like others adds a `timestamp`, which only v1beta1 has of its own.
-  Field level = child(root, "k8s_audit_level");
-  if (!level) level = child(root, "openshift_audit_level");
-  const bool drops_timestamp = child(root, "stageTimestamp") && !text_of(child(root, "apiVersion")).ends_with("beta1");
+  Field level, stage_time;
+  for_each_member(root, [&](std::string_view key, element value) {
+    if (key.ends_with("_audit_level")) level = value;
+    if (key == "stageTimestamp") stage_time = value;
+  });
+  const bool drops_timestamp =
+      parse_time(text_of(stage_time)) && !text_of(child(root, "apiVersion")).ends_with("beta1");
   writer_.clear();
   writer_.open('{');
   for_each_member(root, [&](std::string_view key, element value) {
@@ -149,7 +154,7 @@ std::string_view Collector::keep(std::string_view text, const Chunk* chunk) {
     ready_bytes_ += text.size();
     return delivery_.batch.copy(text);
   }
-  if (std::exchange(held_, chunk) != chunk) {
+  if (std::exchange(chunk->held_by, delivery_.batch.id()) != delivery_.batch.id()) {
     for (const auto& owner : chunk->owners) delivery_.batch.hold(owner);
     ready_bytes_ += std::max(chunk->bytes, text.size());
   }
@@ -169,7 +174,7 @@ void Collector::quarantine(Quarantined record) {
 
 Delivery Collector::take() {
   if (unlisted_ > 0) delivery_.quarantined.back().cause += fmt::format("; and {} more after it", unlisted_);
-  held_ = nullptr;
+
   ready_bytes_ = unlisted_ = 0;
   Delivery taken = std::exchange(delivery_, {});
   delivery_.batch.events.reserve(taken.batch.events.size() + taken.batch.events.size() / 4);

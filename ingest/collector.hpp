@@ -41,23 +41,23 @@ class Collector {
   std::string_view add(const FoundEvent& found);
   void quarantine(Quarantined record);
 
-  // Call this when a chunk's address may be reused.
-  void forget_chunk() { held_ = nullptr; }
-
   Delivery take();
   size_t ready_bytes() const { return ready_bytes_; }
 
  private:
   std::string_view keep(std::string_view text, const Chunk* chunk);
   std::string_view write_native_fields(element root);
+  // Each of these returns what `add` does.
+  std::string_view add_unredacted(const FoundEvent& found);
+  std::string_view add_text(std::string_view text, std::string_view cluster);
   std::string_view add_parsed(element root, std::string_view text, std::string_view cluster);
-  void redact_last(std::string_view cluster);
+  std::string_view redact_last(std::string_view cluster);
 
   std::string redaction_key_;
   EventParser event_parser_;
   JsonWriter writer_;
   Delivery delivery_;
-  const Chunk* held_ = nullptr;
+
   size_t ready_bytes_ = 0;
   uint64_t unlisted_ = 0;
 };

@@ -32,7 +32,7 @@ struct Decoder::State {
     reader.read(chunk, chunk.records, input, tally);
     chunk.records.clear();
     chunk.owners.clear();
-    chunk.bytes = 0;
+    chunk.bytes = chunk.held_by = 0;
   }
 
   RecordReader reader;

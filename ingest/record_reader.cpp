@@ -62,7 +62,6 @@ class RecordReader::Unwrapper {
   }
 
   void read_chunk(const Chunk& chunk, std::span<const Record> records) {
-    collector.forget_chunk();
     read_records(records, {}, {.chunk = &chunk});
     record_ = nullptr;
   }
@@ -173,7 +172,7 @@ class RecordReader::Unwrapper {
     if (brace != npos && line.substr(brace + 1, 2).find('"') != npos)
       return read_any_json(line.substr(brace), inner, way);
     if (time || way.envelopes > 0 || input_->is_prose) return other_text;
-    return quarantine("it is not JSON", line);
+    return quarantine("it is not a JSON object", line);
   }
 
   Kind read_any_json(std::string_view text, const Context& context, const Way& way) {

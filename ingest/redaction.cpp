@@ -331,9 +331,14 @@ bool may_hold_secret(const Event& event) {
          contains(event.text, R"(Object")") || contains(event.text, "patch.webhook");
 }
 
-Value redact(const Event& event, const Value& whole, std::string_view key) {
+std::optional<std::string> redact(const Event& event, std::string_view key) {
+  const std::string_view kind = target_kind(event);
+  const Value whole = parse_json(event.text);
   const bool is_delete = event.verb == Verb::remove || event.verb == Verb::remove_collection;
-  return Redaction(key, target_kind(event)).event(whole, is_delete);
+  const Value redacted = Redaction(key, kind).event(whole, is_delete);
+  // A patch is logged as it was sent, so its text may hide a value behind a repeated key.
+  const bool is_raw = kind == "Secret" && event.verb == Verb::patch && event.has_request_body;
+  return redacted == whole && !is_raw ? std::nullopt : std::optional(to_json(redacted));
 }
 
 }  // namespace kw::ingest

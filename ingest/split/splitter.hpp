@@ -42,7 +42,8 @@ struct Record {
 struct Chunk {
   std::vector<Record> records;
   std::vector<std::shared_ptr<const void>> owners;
-  size_t bytes = 0;  // of input
+  size_t bytes = 0;              // of input
+  mutable uint64_t held_by = 0;  // the EventBatch that last took its owners
 };
 
 // Cuts arriving text into records: lines, JSON values however they are laid out, and the items of long lists.
