@@ -74,7 +74,11 @@ def test_every_public_sample_gives_its_count(binary, shared, tmp_path):
     names = {"container-api": "Google Cloud API", "auditd": "Linux auditd"}
     for index, sample in enumerate(samples):
         (folder := tmp_path / str(index)).mkdir()
-        kubewitness, path, count = Kubewitness(binary, folder), shared / "data/public" / sample["file"], int(sample["events"])
+        kubewitness, path, count = (
+            Kubewitness(binary, folder),
+            shared / "data/public" / sample["file"],
+            int(sample["events"]),
+        )
         message = kubewitness.run("ingest", path, exit_code=0 if count else 2).stderr
         if count:
             lines = [line for line in path.read_text().splitlines() if line.startswith('{"')]

@@ -83,7 +83,13 @@ def _gzip_members(wrapper: Wrapper, size: int = 500) -> Wrapper:
 
 def _subscription(batch: list[str]) -> Json:
     events = [{"id": str(index), "timestamp": MILLISECONDS, "message": line} for index, line in enumerate(batch)]
-    return {"messageType": "DATA_MESSAGE", "owner": "1", "logGroup": LOG_GROUP, "logStream": STREAM, "logEvents": events}
+    return {
+        "messageType": "DATA_MESSAGE",
+        "owner": "1",
+        "logGroup": LOG_GROUP,
+        "logStream": STREAM,
+        "logEvents": events,
+    }
 
 
 def _firehose(lines: Lines) -> Iterator[bytes]:
@@ -191,7 +197,9 @@ def gke_entry(line: str) -> Json:
 def block_yaml(value: Any, indent: str = "") -> str:
     """Maps and lists as gcloud and kubectl lay them out; scalars as JSON, which is YAML too."""
     if isinstance(value, dict) and value:
-        entries = ((key if key.isalpha() else _json(key), block_yaml(item, indent + "  ")) for key, item in value.items())
+        entries = (
+            (key if key.isalpha() else _json(key), block_yaml(item, indent + "  ")) for key, item in value.items()
+        )
         return "".join(f"\n{indent}{key}:{text}" for key, text in entries)
     if isinstance(value, list) and value:
         return "".join(f"\n{indent}- {block_yaml(item, indent + '  ').lstrip()}" for item in value)
@@ -276,7 +284,9 @@ ENVELOPES: dict[str, Envelope] = {
     "event-lists": Envelope(_event_lists),
     "concatenated-gzip": Envelope(_gzip_members(NATIVE)),
     "yaml": Envelope(_each(lambda line: "---" + block_yaml(json.loads(line))), timed=False),
-    "eks-filter-log-events": Envelope(_one_list('{\n"events": [\n', _cloudwatch_event, '\n],\n"nextToken": "x"\n}', ",\n")),
+    "eks-filter-log-events": Envelope(
+        _one_list('{\n"events": [\n', _cloudwatch_event, '\n],\n"nextToken": "x"\n}', ",\n")
+    ),
     "eks-subscription": Envelope(_gzip_members(_documents(_subscription)), "prod"),
     "eks-firehose": Envelope(_firehose, "prod"),
     "eks-firehose-gzipped-twice": Envelope(_gzip_members(_gzip_members(_firehose)), "prod"),
@@ -286,7 +296,9 @@ ENVELOPES: dict[str, Envelope] = {
     "eks-insights-console": Envelope(_one_list("[", lambda line: f'{{"@timestamp":"{TIME}","@message":{line}}}', "]")),
     "eks-insights-csv": Envelope(_csv(["@timestamp", "@message"], lambda line: [TIME, line]), timed=False),
     "gke-lines": Envelope(_records(gke_entry), "prod", lossless=False),
-    "gke-array": Envelope(_one_list("[\n", lambda line: _pretty(gke_entry(line)), "\n]", ",\n"), "prod", lossless=False),
+    "gke-array": Envelope(
+        _one_list("[\n", lambda line: _pretty(gke_entry(line)), "\n]", ",\n"), "prod", lossless=False
+    ),
     "gke-yaml": Envelope(_each(lambda line: "---" + block_yaml(gke_entry(line))), "prod", lossless=False, timed=False),
     "aks-diagnostics": Envelope(_records(_aks_record), "prod"),
     "aks-event-hubs": Envelope(_documents(lambda batch: {"records": [_aks_record(line) for line in batch]}), "prod"),
