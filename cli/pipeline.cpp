@@ -51,6 +51,7 @@ class Pipeline::Thread {
 
   explicit Thread(PipelineOptions options) : options_(std::move(options)), lock_(options_.db) {
     counters_.journal_number = recorder().writer().journal().last_number();
+    anchor_.emplace(options_.db, store::Connection::Mode::read).run("PRAGMA user_version");
     published_ = counters_;
     thread_ = std::thread([this] { run(); });
   }
@@ -249,6 +250,9 @@ class Pipeline::Thread {
   // The writer thread's own.
   store::WriteLock lock_;
   std::unique_ptr<Recorder> recorder_;
+  // Keeps the log's shared index in place while the recorder is being replaced: on a full disk nobody could make a new
+  // one, and so nobody could read. It closes first, which leaves the last checkpoint to the recorder.
+  std::optional<store::Connection> anchor_;
   std::vector<Uncommitted> uncommitted_;
   Clock::time_point opened_;
   bool urgent_ = false;

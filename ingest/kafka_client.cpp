@@ -2,6 +2,8 @@
 
 #include <syslog.h>
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "core/log.hpp"
 
@@ -27,6 +29,19 @@ void log_line(const rd_kafka_t* /*client*/, int level, const char* facility, con
 // Errors that matter come back from the call or with the message that they concern, and the rest are logged too.
 void ignore_error(rd_kafka_t* /*client*/, int /*error*/, const char* /*reason*/, void* /*opaque*/) {}
 
+// The brokers' answer, "invalid credentials", would send the user looking in the wrong place.
+void warn_of_scram(const KafkaProperties& properties) {
+  constexpr int first_with_correct_nonce = 0x020601ff;
+  const auto is_scram = [](const auto& property) {
+    return property.first.starts_with("sasl.mechanism") && property.second.starts_with("SCRAM");
+  };
+  if (rd_kafka_version() >= first_with_correct_nonce || std::ranges::none_of(properties, is_scram)) return;
+  log::warning(
+      "Kafka 4 refuses the SCRAM of librdkafka {}: there, use PLAIN over TLS, a client certificate or a build "
+      "with librdkafka 2.6.1",
+      rd_kafka_version_str());
+}
+
 }  // namespace
 
 KafkaPointer<rd_kafka_conf_t> kafka_conf(const KafkaSettings& settings, KafkaProperties defaults,
@@ -40,6 +55,8 @@ KafkaPointer<rd_kafka_conf_t> kafka_conf(const KafkaSettings& settings, KafkaPro
   properties.merge(defaults);
   properties.insert(common_defaults.begin(), common_defaults.end());
   properties["bootstrap.servers"] = settings.brokers;
+
+  warn_of_scram(properties);
 
   KafkaPointer<rd_kafka_conf_t> conf(rd_kafka_conf_new());
   char cause[512];

@@ -78,11 +78,15 @@ copy_kafka_jars() {
     org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies "-DoutputDirectory=$1"
 }
 
+install_kafka() {
+  install_command java default-jre-headless
+  install_tool kafka "$(<tests/support/kafka-pom.xml)" copy_kafka_jars
+}
+
 install_servers() {
   install_packages "${test_packages[@]}" "${packaging_packages[@]}"
   install_command etcd etcd-server
   install_command chromium chromium
-  install_command java default-jre-headless
   install_conda kubernetes kubernetes-server=1.34 kubernetes-client=1.34 kubernetes-helm=4
-  install_tool kafka "$(<tests/support/kafka-pom.xml)" copy_kafka_jars
+  install_kafka
 }

@@ -33,9 +33,7 @@ store::Retention retention_of(const Arguments& arguments) {
   }
   store::Retention retention;
   if (arguments.has("before")) retention.before = parse_moment(arguments.text("before"));
-  if (arguments.has("max-size") && !(retention.max_bytes = parse_size(arguments.text("max-size")))) {
-    throw Error("--max-size: '{}' is not a size, such as 500MB or 20Gi", arguments.text("max-size"));
-  }
+  if (arguments.has("max-size")) retention.max_bytes = parse_size(arguments.text("max-size"));
   return retention;
 }
 

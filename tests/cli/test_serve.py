@@ -144,7 +144,9 @@ def test_the_certificate_is_reloaded_and_a_broken_one_is_not(kubewitness):
 def test_rules_are_reloaded_and_a_broken_edit_leaves_the_old_ones(kubewitness):
     def write_rule(when):
         rule = {"id": "mine", "severity": "low", "description": "d", "advice": "a", "message": "m", "when": when}
-        path.write_text(json.dumps({"pack": "mine", "rules": [rule | {"match": {"resources": ["hardware.tinkerbell.org"]}}]}))
+        path.write_text(
+            json.dumps({"pack": "mine", "rules": [rule | {"match": {"resources": ["hardware.tinkerbell.org"]}}]})
+        )
 
     def fires_on(number):
         server.post_events(hardware_reset(number))

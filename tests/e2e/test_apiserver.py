@@ -29,7 +29,9 @@ def receiver():
 
 
 def alerting(kubewitness, receiver):
-    return configure(kubewitness, alerts={"receivers": [{"type": "webhook", "url": receiver.url, "severity": "critical"}]})
+    return configure(
+        kubewitness, alerts={"receivers": [{"type": "webhook", "url": receiver.url, "severity": "critical"}]}
+    )
 
 
 def set_up(kubewitness, port, *flags):
@@ -68,7 +70,9 @@ def check_outcome(kubewitness, server, plane, receiver):
     logged = plane.audit_events()
     wait_for_metric(server, "events_stored_total", len(logged))
     stored = kubewitness.rows("events")
-    assert sorted(json.dumps(e, sort_keys=True) for e in stored) == sorted(json.dumps(e, sort_keys=True) for e in logged)
+    assert sorted(json.dumps(e, sort_keys=True) for e in stored) == sorted(
+        json.dumps(e, sort_keys=True) for e in logged
+    )
     assert "planted" in plane.audit_log.read_text() and "Y2FuYXJ5" not in plane.audit_log.read_text()
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 from collections import Counter
 
@@ -80,7 +81,7 @@ def test_an_event_too_large_for_the_topic_goes_without_its_bodies(kubewitness, k
     assert arrived["2"] == event(2, annotations={"audit.k8s.io/truncated": "true"})
 
 
-@pytest.mark.parametrize("mechanism", ["certificate", "PLAIN", "SCRAM-SHA-512"])
+@pytest.mark.parametrize("mechanism", ["certificate", "PLAIN"])
 def test_tls_and_sasl(kubewitness, kafka, topic, mechanism):
     section = {"topic": topic, "tls": {"caFile": kafka.authority.cert}}
     if mechanism == "certificate":
@@ -96,14 +97,28 @@ def test_tls_and_sasl(kubewitness, kafka, topic, mechanism):
     wait_for_events(kubewitness.serve(*config), 3)
 
 
-def test_a_wrong_password_is_reported_and_not_shown(kubewitness, kafka, topic):
-    (password := kubewitness.dir / "password").write_text("not-the-password")
-    sasl = {"username": SASL_USER, "passwordFile": password}
+def serve_with_password(kubewitness, kafka, topic, mechanism, password):
+    (path := kubewitness.dir / "password").write_text(password)
+    sasl = {"mechanism": mechanism, "username": SASL_USER, "passwordFile": path}
     section = {"brokers": kafka.sasl_brokers, "topic": topic, "tls": {"caFile": kafka.authority.cert}, "sasl": sasl}
-    server = kubewitness.serve(*configure(kubewitness, kafka=section))
+    return kubewitness.serve(*configure(kubewitness, kafka=section))
+
+
+def test_a_wrong_password_is_reported_and_not_shown(kubewitness, kafka, topic):
+    server = serve_with_password(kubewitness, kafka, topic, "PLAIN", "not-the-password")
     server.process.wait_until(lambda: "Authentication failed" in server.process.output(), "the cause")
     assert b"[-]kafka" in server.get("/readyz?verbose").body
     assert "not-the-password" not in server.process.output()
+
+
+def test_scram_works_or_names_the_library_that_it_needs(kubewitness, kafka, topic):
+    kafka.produce(topic, encoded(events(0, 3)))
+    server = serve_with_password(kubewitness, kafka, topic, "SCRAM-SHA-512", SASL_PASSWORD)
+    version = re.findall(r"librdkafka (\d+)\.(\d+)\.(\d+)", kubewitness.run("--version").stdout)[0]
+    if tuple(map(int, version)) >= (2, 6, 1):
+        wait_for_events(server, 3)
+    else:
+        assert "librdkafka 2.6.1" in server.process.output()
 
 
 def test_shards_split_a_topic_and_pick_up_added_partitions(kubewitness, kafka):

@@ -1,6 +1,7 @@
 """Traffic for a running server, what it reports of itself, and a receiver for its alerts."""
 
 import json
+import os
 import re
 import sqlite3
 import threading
@@ -97,6 +98,11 @@ def wait_for_metric(server: Server, name: str, value: float, **labels: str) -> N
 def peak_megabytes(process: Process) -> float:
     status = Path(f"/proc/{process.popen.pid}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
+def cpu_seconds(process: Process) -> float:
+    fields = Path(f"/proc/{process.popen.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def sql(db: Path, statement: str) -> list[Any]:
