@@ -3,7 +3,9 @@
 #include "cli/analysis_options.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/progress_bar.hpp"
+#include "core/error.hpp"
 #include "core/log.hpp"
+#include "ingest/baseline.hpp"
 #include "ingest/files.hpp"
 #include "store/journal.hpp"
 #include "store/reader.hpp"
@@ -40,11 +42,14 @@ void report(const ingest::Summary& summary, const PipelineCounters& counters, in
 int run_ingest(const Arguments& arguments) {
   const Time started = now();
   const std::string db = arguments.text("db");
+  if (arguments.has("at") && !arguments.has("baseline")) throw Error("--at goes with --baseline");
+  const Time taken_at = arguments.has("at") ? parse_moment(arguments.text("at")) : started;
 
   Pipeline pipeline(pipeline_options(arguments));
   const int64_t journal_before = pipeline.counters().journal_number;
   const ingest::Options options{.redaction_key = redaction_key(db), .cluster = arguments.text("cluster")};
   const ingest::Summary summary = [&] {
+    if (arguments.has("baseline")) return ingest::read_baseline(arguments.all("PATH"), taken_at, options, pipeline);
     ProgressBar bar;
     return ingest::read_files(arguments.all("PATH"), options, pipeline,
                               [&](const auto& progress) { bar.show(progress); });
@@ -66,7 +71,11 @@ void add_ingest_command(Commands& commands) {
        "Read audit logs from files, folders or stdin",
        {{.names = "PATH", .help = "Files and folders, or - for stdin", .takes = Option::Takes::many, .required = true},
         {.names = "--cluster", .help = "The cluster's name, if not the one in the log or \"default\""},
-        rules_option()},
+        rules_option(),
+        {.names = "--baseline",
+         .help = "The input is `kubectl get -o json|yaml` output: take it as the objects' known state",
+         .takes = Option::Takes::nothing},
+        {.names = "--at", .help = "When the baseline was taken, if not now"}},
        run_ingest});
 }
 

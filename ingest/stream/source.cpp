@@ -1,5 +1,7 @@
 #include "ingest/stream/source.hpp"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <optional>
 #include <vector>
@@ -98,6 +100,15 @@ void refuse_other_formats(std::string_view start) {
   }
 }
 
+// NULs do not count: a log may have a run of them.
+bool looks_binary(std::string_view start) {
+  constexpr int max_control_characters = 3;
+  const auto is_control = [](char letter) {
+    return letter > 0 && letter < ' ' && letter != '\x1b' && !absl::ascii_isspace(letter);
+  };
+  return std::ranges::count_if(start.substr(0, first_read_bytes), is_control) > max_control_characters;
+}
+
 // The filter that input which begins with `start` needs, if any; nothing if it is too early to say.
 std::optional<std::unique_ptr<Filter>> choose_filter(std::string_view start, bool is_enough) {
   if (start.size() < 4 && !is_enough) return std::nullopt;
@@ -109,6 +120,10 @@ std::optional<std::unique_ptr<Filter>> choose_filter(std::string_view start, boo
   if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
   if (start.starts_with('{') || start.starts_with('[')) return nullptr;
   refuse_other_formats(start);
+  if (looks_binary(start) && start.find("auditID") == npos) {
+    if (is_enough) throw UnsupportedFormat("binary file");
+    return std::nullopt;
+  }
 
   std::vector<std::string_view> lines;
   for (size_t at = 0; at < start.size() && lines.size() < max_sniffed_lines;) {

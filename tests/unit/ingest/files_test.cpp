@@ -34,12 +34,13 @@ TEST(Files, GathersSmallFilesAndSkipsOthersInAFolder) {
   const Folder folder;
   for (int id = 0; id < 200; ++id) folder.append(std::to_string(id), event_line(std::to_string(id)));
   folder.append("notes", "some\nwords\n");
+  folder.append("blob", "\1\2\3\4{\"");
   folder.append("more.zip", "PK\x03\x04...");
   CollectingSink sink;
   const Summary summary = read_files({folder / ""}, {}, sink);
   EXPECT_EQ(summary.stored, 200);
   EXPECT_EQ(sink.collected().deliveries, 1);
-  EXPECT_EQ(describe(summary.skipped), "2 text lines, 1 zip archive (unpack it first)");
+  EXPECT_EQ(describe(summary.skipped), "2 text lines, 1 binary file, 1 zip archive (unpack it first)");
   EXPECT_EQ(summary.quarantined, 0);
   EXPECT_THAT(summary.failures, IsEmpty());
 }

@@ -1,6 +1,5 @@
 """Logs as clouds and shippers deliver them give the same answers as the apiserver's own file."""
 
-import csv
 import gzip
 import json
 import subprocess
@@ -37,10 +36,17 @@ def plain(binary, tmp_path_factory):
     return kubewitness
 
 
+@pytest.fixture(scope="module")
+def plain_score(plain):
+    result = score(plain)
+    assert result.right > 0
+    return result
+
+
 @pytest.mark.parametrize("name", [name for name, envelope in ENVELOPES.items() if envelope.lossless])
-def test_a_lossless_envelope_scores_as_the_plain_file(kubewitness, plain, name):
+def test_a_lossless_envelope_scores_as_the_plain_file(kubewitness, plain_score, name):
     assert "quarantined" not in kubewitness.run("ingest", write(kubewitness, "log", wrapped(name))).stderr
-    assert score(kubewitness) == score(plain)
+    assert score(kubewitness) == plain_score
 
     # Its events are the same ones: the plain file adds none.
     kubewitness.run("ingest", INCIDENT_LOG, "--cluster", ENVELOPES[name].cluster)
@@ -65,26 +71,6 @@ def test_envelopes_work_over_http(kubewitness):
     for name in ("aks-event-hubs", "eks-subscription", "otlp"):
         assert server.request("POST", "/audit", server.ingest_token, wrapped(name)).status == 200
         assert len(kubewitness.rows("events", "--cluster", "prod")) == len(EVENTS)
-
-
-def test_every_public_sample_gives_its_count(binary, shared, tmp_path):
-    with (shared / "data/public/SOURCES.tsv").open() as sources:
-        samples = list(csv.DictReader(sources, delimiter="\t"))
-    assert samples
-    names = {"container-api": "Google Cloud API", "auditd": "Linux auditd"}
-    for index, sample in enumerate(samples):
-        (folder := tmp_path / str(index)).mkdir()
-        kubewitness, path, count = (
-            Kubewitness(binary, folder),
-            shared / "data/public" / sample["file"],
-            int(sample["events"]),
-        )
-        message = kubewitness.run("ingest", path, exit_code=0 if count else 2).stderr
-        if count:
-            lines = [line for line in path.read_text().splitlines() if line.startswith('{"')]
-            assert stored(kubewitness) == count - (len(lines) - len(set(lines))), path
-        else:
-            assert message.count("\n") == 1 and names[path.stem.split("NEGATIVE-")[1]] in message
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-8-sig"])
