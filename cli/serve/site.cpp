@@ -1,6 +1,7 @@
 #include "cli/serve/site.hpp"
 
 #include "analyzers/rules/rule_set.hpp"
+#include "api/dashboard.hpp"
 #include "api/query/parameters.hpp"
 #include "cli/serve/retention.hpp"
 #include "core/json.hpp"
@@ -47,7 +48,7 @@ std::shared_ptr<const rules::RuleSet> Site::rule_set() {
 
 std::variant<api::Response, api::Route> Site::route(const api::Head& head, const Access& access) {
   const api::Request& request = head.request;
-  if (!request.path.starts_with(api::api_prefix)) return api::status_response(404, "there is nothing at this path");
+  if (!request.path.starts_with(api::api_prefix)) return api::dashboard(request);
   const bool writes = request.method != "GET";
   if (!(writes ? access.admin : access.read)) return refusal(access, writes ? "admin" : "read");
   return api::query_route(request, [this](const api::Request& whole) { return routes_.handle(whole); });

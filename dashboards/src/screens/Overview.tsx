@@ -1,0 +1,280 @@
+import { useMemo } from "preact/hooks";
+import { type Lane, Lanes } from "../components/Lanes";
+import { Panel, Stat } from "../components/Layout";
+import { Ranking } from "../components/Ranking";
+import { Loaded } from "../components/States";
+import { type Column, Table } from "../components/Table";
+import { ago, capitalize, compact, count, duration, period, plural, sum } from "../lib/format";
+import { actorLink, objectLink } from "../lib/links";
+import { useQuery } from "../lib/queries";
+import { linkTo, scopeOf, useParams } from "../lib/router";
+import { type ByOrigin, origins, type Overview, severities, type Sources } from "../lib/types";
+import { NoEvents } from "../records/Absence";
+import { ActorName, ObjectName, Tally } from "../records/Labels";
+import { Page } from "../shell/Page";
+
+const topRows = 6;
+
+function Stats({ overview: { violations, edits, events, notEvaluated, sources } }: { overview: Overview }) {
+  const { critical, high } = violations.bySeverity;
+  const unreached = sum(notEvaluated.map((rule) => rule.count));
+  return (
+    <div class="stats">
+      <Stat
+        label="Critical and high"
+        value={critical + high}
+        note={`of ${plural(sum(Object.values(violations.bySeverity)), "violation")}`}
+        link={linkTo("violations", { severity: "critical,high" })}
+        style={critical + high ? "tone-bad" : unreached ? "" : "tone-good"}
+      />
+      <Stat
+        label="Manual edits"
+        value={edits.manual}
+        note={`of ${plural(sum(Object.values(edits)), "edit")}`}
+        link={linkTo("edits", { origin: "manual" })}
+        style="origin-manual"
+      />
+      <Stat
+        label="Events"
+        value={events}
+        note={useParams().cluster ?? `from ${plural(sources.clusters.length, "cluster")}`}
+        link={linkTo("events")}
+      />
+      <Stat
+        label="Could not look"
+        value={unreached}
+        note={unreached ? `verdicts, of ${plural(notEvaluated.length, "rule")}` : "every rule reached its verdicts"}
+        link={linkTo("coverage")}
+        style={unreached ? "tone-blind" : ""}
+      />
+    </div>
+  );
+}
+
+function Activity({ series }: Pick<Overview, "series">) {
+  const buckets = useMemo(() => ({ starts: series.times, seconds: series.stepSeconds }), [series]);
+  const lanes: Lane[] = [
+    ...origins.map((origin) => ({
+      label: capitalize(origin),
+      style: `origin-${origin}`,
+      link: linkTo("edits", { origin }),
+      values: series[origin],
+    })),
+    { label: "Violations", style: "tone-bad", link: linkTo("violations"), values: series.violations },
+  ];
+  return (
+    <Panel
+      title="Edits over time"
+      aside={<span class="sub">{duration(series.stepSeconds)} a bar, each row to its own scale</span>}
+    >
+      <Lanes buckets={buckets} lanes={lanes} />
+    </Panel>
+  );
+}
+
+function Violations({ violations: { bySeverity, byRule } }: Pick<Overview, "violations">) {
+  return (
+    <Panel
+      title="Violations"
+      aside={
+        <a class="link" href={linkTo("violations")}>
+          See all
+        </a>
+      }
+    >
+      <div class="stack">
+        <div class="severities">
+          {severities.map((severity) => (
+            <a
+              class={`severity-count ${bySeverity[severity] ? `severity-${severity}` : "tone-neutral"}`}
+              href={linkTo("violations", { severity })}
+            >
+              <strong>{compact(bySeverity[severity])}</strong>
+              {severity}
+            </a>
+          ))}
+        </div>
+        <Ranking
+          empty="No rule fired in this period."
+          ranks={byRule.slice(0, topRows).map(({ rule, severity, count: value }) => ({
+            label: rule,
+            value,
+            link: linkTo("violations", { rule, severity }),
+            style: `severity-${severity}`,
+          }))}
+        />
+      </div>
+    </Panel>
+  );
+}
+
+const tallies: Column<{ edits: ByOrigin; violations: number }>[] = [
+  { title: "Manual", style: "number", cell: ({ edits }) => <Tally value={edits.manual} /> },
+  { title: "All edits", style: "number", cell: ({ edits }) => count(sum(Object.values(edits))) },
+  { title: "Violations", style: "number", cell: ({ violations }) => <Tally value={violations} tone="bad" /> },
+];
+
+function Tops({ overview: { topActors, topObjects } }: { overview: Overview }) {
+  return (
+    <div class="halves">
+      <Panel
+        flush
+        title="Top actors"
+        aside={
+          <a class="link" href={linkTo("actors")}>
+            See all
+          </a>
+        }
+      >
+        <Table
+          rows={topActors.slice(0, topRows)}
+          link={({ name }) => actorLink(name)}
+          columns={[
+            {
+              title: "Actor",
+              cell: ({ name }) => (
+                <span class="clip">
+                  <ActorName name={name} />
+                </span>
+              ),
+            },
+            ...tallies,
+          ]}
+        />
+      </Panel>
+      <Panel
+        flush
+        title="Top objects"
+        aside={
+          <a class="link" href={linkTo("objects")}>
+            See all
+          </a>
+        }
+      >
+        <Table
+          rows={topObjects.slice(0, topRows)}
+          link={objectLink}
+          columns={[
+            {
+              title: "Object",
+              cell: (row) => (
+                <span class="one-line">
+                  <ObjectName {...row} />
+                </span>
+              ),
+            },
+            ...tallies,
+          ]}
+        />
+      </Panel>
+    </div>
+  );
+}
+
+interface Health {
+  source: string;
+  tone: string;
+  state: string;
+  detail: string;
+}
+
+// Leases alone keep a running cluster from being silent this long.
+const silenceSeconds = 15 * 60;
+
+function healthOf({ clusters, gaps, quarantine }: Sources): Health[] {
+  return [
+    ...gaps.map(({ source, noticed, description }) => ({
+      source,
+      tone: "bad",
+      state: "lost input",
+      detail: `${description}, noticed ${ago(noticed)}`,
+    })),
+    ...quarantine.map(({ source, count: records, cause }) => ({
+      source,
+      tone: "warning",
+      state: "quarantined",
+      detail: `${plural(records, "record")}; the latest: ${cause}`,
+    })),
+    ...clusters.map(({ cluster, events, lastMinute, silentMinutes }) => {
+      const live = Date.now() - Date.parse(lastMinute) < silenceSeconds * 1000;
+      const holes = silentMinutes ? `; ${plural(silentMinutes, "minute")} without any` : "";
+      return {
+        source: `Cluster ${cluster}`,
+        tone: live ? "good" : "neutral",
+        state: live ? "receiving" : "silent",
+        detail: `${plural(events, "event")}, the latest ${ago(lastMinute)}${holes}`,
+      };
+    }),
+  ];
+}
+
+const healthColumns: Column<Health>[] = [
+  { title: "State", style: "medium", cell: ({ tone, state }) => <span class={`badge tone-${tone}`}>{state}</span> },
+  {
+    title: "Source",
+    style: "wide",
+    cell: ({ source }) => (
+      <span class="clip" title={source}>
+        {source}
+      </span>
+    ),
+  },
+  { title: "Detail", cell: ({ detail }) => detail },
+];
+
+function SourceHealth({ sources }: Pick<Overview, "sources">) {
+  const rows = healthOf(sources);
+  if (!rows.length) return null;
+  return (
+    <Panel
+      flush
+      title="Sources"
+      aside={
+        <a class="link" href={linkTo("coverage")}>
+          Coverage
+        </a>
+      }
+    >
+      <Table rows={rows} columns={healthColumns} />
+    </Panel>
+  );
+}
+
+function Figures({ overview }: { overview: Overview }) {
+  if (!overview.since || !overview.events)
+    return (
+      <Panel flush>
+        <NoEvents />
+      </Panel>
+    );
+  return (
+    <>
+      <Stats overview={overview} />
+      <div class="main-and-side">
+        <Activity series={overview.series} />
+        <Violations violations={overview.violations} />
+      </div>
+      <Tops overview={overview} />
+    </>
+  );
+}
+
+export function OverviewScreen() {
+  const query = useQuery<Overview>("overview", scopeOf(useParams()));
+  const { since, until } = query.data ?? {};
+  return (
+    <Page
+      title="Overview"
+      subtitle={since && until ? `${period(since, until)} UTC` : "Who changed what, and whether it was allowed"}
+    >
+      <Loaded query={query}>
+        {(overview) => (
+          <>
+            <Figures overview={overview} />
+            <SourceHealth sources={overview.sources} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
