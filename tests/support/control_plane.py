@@ -29,8 +29,8 @@ class Credential:
 class Client:
     """Talks to the apiserver the way a client-go program does, under a chosen user agent."""
 
-    def __init__(self, plane: ControlPlane, credential: Credential, user_agent: str = "curl/7.88.1") -> None:
-        self._port = plane.port
+    def __init__(self, plane: ControlPlane, credential: Credential, user_agent: str = "curl/7.88.1", source: str = "127.0.0.1") -> None:
+        self._port, self._source = plane.port, source
         self._context = ssl.create_default_context(cafile=plane.authority.cert)
         if credential.pem:
             self._context.load_cert_chain(credential.pem)
@@ -44,7 +44,7 @@ class Client:
         extra = {name.replace("_", "-"): value for name, value in headers.items()}
         payload = None if body is None else json.dumps(body)
         connection = http.client.HTTPSConnection(
-            "127.0.0.1", self._port, context=self._context, timeout=PATIENCE_SECONDS
+            "127.0.0.1", self._port, context=self._context, timeout=PATIENCE_SECONDS, source_address=(self._source, 0)
         )
         try:
             connection.request(method, path, payload, {**self._headers, "Content-Type": kind, **extra})
