@@ -99,10 +99,10 @@ void Analyzer::index(Seq seq, const Event& event, CallerId caller) {
   if (!is_judged_stage(event)) return;
   Resolver::Resolved& resolved = resolver_.resolve(caller, *event.caller, event.time, event.field_manager);
   if (!is_edit(event) && !rules_->watches(target_of(event, resolved.actor.origin, resolved.standing))) return;
-  for (size_t item = 0; item < item_count(event); ++item) add_row(row_of(event, seq, item, key_), resolved);
+  for (size_t item = 0; item < item_count(event); ++item) add_row(row_of(event, seq, item, key_), resolved, event.text);
 }
 
-void Analyzer::add_row(Row row, Resolver::Resolved& resolved) {
+void Analyzer::add_row(Row row, Resolver::Resolved& resolved, std::string_view text) {
   const Ledger::Added object = object_id(key_);
   row.object = object.id;
   row.actor = actor_id(resolved);
@@ -114,7 +114,9 @@ void Analyzer::add_row(Row row, Resolver::Resolved& resolved) {
     if (row.effect != Effect::none) object_changed(key_, row.time);
   }
   counts_.edits += row.kind == RowKind::edit ? 1 : 0;
-  if (needs_judging(*rules_, row, target_of(row, key_, resolved.standing))) pending_.insert(row.id);
+  rules::Target target = target_of(row, key_, resolved.standing);
+  if (row.shown == Shown::object) target.object_text = text;
+  if (needs_judging(*rules_, row, target)) pending_.insert(row.id);
 }
 
 Ledger::Added Analyzer::object_id(const ObjectKey& key) {

@@ -40,7 +40,7 @@ class Analyzer {
   void note_access(const Event& event);
   void note_grant(const Event& event);
   void index(Seq seq, const Event& event, CallerId caller);
-  void add_row(Row row, Resolver::Resolved& resolved);
+  void add_row(Row row, Resolver::Resolved& resolved, std::string_view text);
   Ledger::Added object_id(const ObjectKey& key);
   ActorId actor_id(Resolver::Resolved& resolved);
 

@@ -161,6 +161,7 @@ rules::Target missed_write_target(rules::Target next) {
   next.origin.reset();
   next.claims_automation = false;
   next.control_plane = false;
+  next.object_text = {};
   return next;
 }
 

@@ -83,7 +83,8 @@ std::string to_string(const ResourcePattern& pattern) {
 
 bool Match::matches(const Target& target) const {
   // A missed write shares its event with the next request, which is not to be judged twice.
-  const bool action = on_edits() ? operations.contains(target.operation) : target.origin && verbs.contains(target.verb);
+  const bool action = (!on_edits() || operations.contains(target.operation)) &&
+                      (verbs.empty() || (target.origin && verbs.contains(target.verb)));
   return action && (target.origin ? origins.contains(*target.origin) : missed_writes) &&
          outcomes.contains(target.outcome) && (control_plane || !target.control_plane) &&
          any_matches(resources, target) && !any_matches(except_resources, target);
@@ -94,12 +95,11 @@ Match parse_match(const Node& entry) {
   Match match;
   match.resources = parse_resources(entry.require("resources"));
   match.except_resources = parse_resources(entry["exceptResources"]);
-  if (entry.has("verbs")) {
-    if (entry.has("operations")) entry["verbs"].fail("give 'operations' for edits or 'verbs' for requests, not both");
-    match.verbs = parse_verbs(entry["verbs"]);
-    match.outcomes = {Outcome::applied};
-  } else if (entry.has("operations")) {
+  if (entry.has("verbs")) match.verbs = parse_verbs(entry["verbs"]);
+  if (entry.has("operations")) {
     match.operations = parse_set(entry["operations"], parse_operation);
+  } else if (entry.has("verbs")) {
+    match.outcomes = {Outcome::applied};
   } else {
     match.operations = {Operation::create, Operation::update};
   }

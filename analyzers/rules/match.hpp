@@ -43,7 +43,7 @@ std::string to_string(const ResourcePattern& pattern);
 struct Match {
   std::vector<ResourcePattern> resources;
   std::vector<ResourcePattern> except_resources;
-  // One of the two is filled: a match is on edits, or on requests of any kind.
+  // With operations a match is on edits, which verbs may narrow. With verbs alone it is on requests of any kind.
   EnumSet<Operation> operations;
   EnumSet<Verb> verbs;
   EnumSet<Origin> origins = {Origin::controller, Origin::automation, Origin::manual};
@@ -52,7 +52,7 @@ struct Match {
   // For a match on edits, `denied` means denied by admission.
   EnumSet<Outcome> outcomes = {Outcome::applied, Outcome::denied};
 
-  bool on_edits() const { return verbs.empty(); }
+  bool on_edits() const { return !operations.empty(); }
   bool matches(const Target& target) const;
 };
 

@@ -19,8 +19,8 @@ std::vector<std::string_view> shareable_keys() {
 const std::vector<std::string_view>& rule_keys() {
   static const std::vector<std::string_view> keys = [] {
     std::vector<std::string_view> all = shareable_keys();
-    all.insert(all.end(), {"id", "description", "fallback", "provisional", "variables", "when", "each", "path",
-                           "message", "identity", "checks", "threshold", "sequence", "firstSeen", "tests"});
+    all.insert(all.end(), {"id", "description", "fallback", "mentions", "provisional", "variables", "when", "each",
+                           "path", "message", "identity", "checks", "threshold", "sequence", "firstSeen", "tests"});
     return all;
   }();
   return keys;
@@ -83,6 +83,7 @@ PackRule::PackRule(std::shared_ptr<const Pack> pack, Node definition)
   info.pack = pack_->name();
   info.source = definition_.source();
   for (const Node& entry : field("match").one_or_many()) info.matches.push_back(parse_match(entry));
+  info.mentions = field("mentions").texts();
   info.enabled = field("enabled").flag(true);
   info.guards = field("guards").flag(false);
   info.fallback = field("fallback").flag(false);

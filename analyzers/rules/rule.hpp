@@ -22,6 +22,8 @@ struct RuleInfo {
   std::string pack;
   std::string source;          // the file, or `built_in`
   std::vector<Match> matches;  // any one of them
+  // It cannot fire on a stored object whose JSON has none of these. Empty if there is no such promise.
+  std::vector<std::string> mentions;
   bool enabled = true;
   // When a rule that `guards` is not evaluated for want of a body, the `fallback` rules run. They run at no other time.
   bool guards = false;

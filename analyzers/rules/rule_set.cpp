@@ -1,6 +1,7 @@
 #include "analyzers/rules/rule_set.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "analyzers/rules/context.hpp"
 #include "analyzers/rules/settings.hpp"
@@ -16,15 +17,23 @@ Target as_manual(Target target) {
   return target;
 }
 
+bool may_mention(std::string_view text, const std::vector<std::string>& words) {
+  return text.empty() || words.empty() || std::ranges::any_of(words, [&](const std::string& word) {
+           return memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
+         });
+}
+
 bool may_apply(const Rule& rule, const Target& target) {
   const auto& matches = rule.info.matches;
-  return std::any_of(matches.begin(), matches.end(), [&](const Match& match) { return match.matches(target); });
+  return std::ranges::any_of(matches, [&](const Match& match) { return match.matches(target); }) &&
+         may_mention(target.object_text, rule.info.mentions);
 }
 
 bool applies(const Rule& rule, Context& context) {
-  return std::any_of(rule.info.matches.begin(), rule.info.matches.end(), [&](const Match& match) {
-    return match.matches(context.target()) && !(match.on_edits() && context.refused_before_admission());
-  });
+  return may_mention(context.target().object_text, rule.info.mentions) &&
+         std::ranges::any_of(rule.info.matches, [&](const Match& match) {
+           return match.matches(context.target()) && !(match.on_edits() && context.refused_before_admission());
+         });
 }
 
 template <class Item>

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzers/history/diff.hpp"
+#include "core/json.hpp"
 #include "core/pointer.hpp"
 
 namespace kw::rules {
@@ -58,6 +59,10 @@ void StagedRequest::aim() {
   if (script_["origin"] != "unknown") target_.origin = parse_origin(text_or(script_["origin"], "manual"));
   target_.claims_automation = script_["claimsAutomation"].as_bool();
   target_.control_plane = script_["controlPlane"].as_bool();
+  if (target_.outcome == Outcome::applied && object() && !object_.is_null()) {
+    object_text_ = to_json(object_);
+    target_.object_text = object_text_;
+  }
 }
 
 Value StagedRequest::resolve(const Value& fixture) const {

@@ -43,6 +43,7 @@ class StagedRequest final : public Facts {
   Time time_;
   ResourcePattern resource_;
   Value object_, old_object_;
+  std::string object_text_;
   Target target_;
 };
 

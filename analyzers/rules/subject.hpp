@@ -30,6 +30,8 @@ struct Target {
   bool claims_automation = false;
   // A component of Kubernetes or of its provider, or a node, acting for itself.
   bool control_plane = false;
+  // Text that holds the whole stored object, where the caller has it at hand. It lets `watches` rule more out.
+  std::string_view object_text;
 };
 
 // The rest, worked out when a rule asks. An empty optional means that the log does not show it.
@@ -100,8 +102,7 @@ class Rules {
  public:
   virtual ~Rules() = default;
 
-  // Whether any rule may apply. Runs for every event, so it must not allocate; `target.ns` and `target.name` may
-  // not decide it, since callers cache the answer.
+  // Whether any rule may apply. Runs for every event, so it must not allocate.
   virtual bool watches(const Target& target) const = 0;
   virtual Verdict evaluate(const Target& target, Facts& facts) const = 0;
 };

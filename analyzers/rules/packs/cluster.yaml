@@ -25,6 +25,7 @@ rules:
     attack: [T1133]
     controls: [nist:CM-3, soc2:CC6.1]
     ratchet: true
+    mentions: [NodePort, externalIPs]
     match: {resources: [services], controlPlane: false}
     checks:
       - when: object.?spec.?type.orValue('') == 'NodePort'

@@ -46,9 +46,14 @@ rules:
     controls: [nist:AC-6(9), pci:8.6.1, soc2:CC6.1]
     match: {resources: ["*/*"], operations: [create, update, delete], origins: [manual]}
     when: actor.borrowed
+    variables:
+      - name: means
+        expression: >-
+          {'impersonation': 'by impersonation', 'token': 'with a token that they minted',
+           'shell': 'from a shell in its pod', 'proxy': 'through a proxy'}[?actor.via].orValue('with its credential')
     message: >-
-      {{ actor.as == '' ? 'A person wrote as ' + actor.name : actor.name + ' wrote as ' + actor.as
-      }}{{ size(actor.evidence) == 0 ? '' : ': ' + actor.evidence[0] }}
+      {{ actor.as == '' ? 'Someone using ' + actor.client : actor.name }} wrote as
+      {{ actor.as == '' ? actor.name : actor.as }} {{ variables.means }}
     testDefaults: {resource: deployments.apps, object: deployment, set: {/spec/replicas: 3}}
     tests:
       - name: impersonating a service account

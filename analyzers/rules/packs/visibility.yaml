@@ -34,14 +34,17 @@ rules:
     advice: Correct the key's spelling or place (see kubectl explain), and apply with --validate=strict.
     controls: [nist:CM-3]
     match:
-      - {resources: ["*"], origins: [manual, automation], outcomes: [applied]}
+      - {resources: ["*"], exceptResources: ["*/scale"], origins: [manual, automation], outcomes: [applied]}
       - resources: ["*"]
         # Controllers' routine traffic is in these groups.
-        exceptResources: ["*.core", "*.apps", "*.batch", "*.discovery.k8s.io"]
+        exceptResources: ["*.core", "*.apps", "*.batch", "*.discovery.k8s.io", "*/scale"]
+        operations: [create, update]
+        verbs: [create, patch]
         origins: [controller]
         outcomes: [applied]
         controlPlane: false
-    each: "request.subResource == '' ? variables.dropped : []"
+    # Secrets and ConfigMaps have no structure to get wrong, and are best logged without bodies.
+    each: "!known.object && request.resource.resource in ['secrets', 'configmaps'] ? [] : variables.dropped"
     # These the server ignores or consumes by design, and labels and annotations are never pruned.
     when: >-
       !item.path.matches('^/(status|metadata/(namespace|managedFields|selfLink|labels|annotations))(/|$)') &&

@@ -76,6 +76,7 @@ rules:
     description: A container becomes privileged, or a Windows host process.
     advice: It is root on its node. Give it the one capability or device that it needs instead.
     controls: [cis:5.2.2, nist:SI-4, soc2:CC7.1]
+    mentions: [privileged, hostProcess]
     checks:
       - each: inContainers('/securityContext')
         when: item.value.?privileged.orValue(false) || item.value.?windowsOptions.?hostProcess.orValue(false)
@@ -134,6 +135,7 @@ rules:
     description: A container gains a Linux capability that leads out of it.
     advice: Remove the capability, or except this workload if it manages the node.
     controls: [cis:5.2.9, nist:SI-4, soc2:CC7.1]
+    mentions: ['"add"']
     each: inContainers('/securityContext/capabilities/add/*')
     when: item.value.upperAscii().replace('CAP_', '') in params.dangerousCapabilities
     path: "{{ item.path }}"
@@ -147,6 +149,7 @@ rules:
     description: A pod shares its node's network, process or IPC namespace.
     advice: It can see and reach what the node can. Remove the setting unless the pod is a node agent.
     controls: [cis:5.2.3, cis:5.2.4, cis:5.2.5, nist:SI-4]
+    mentions: [hostNetwork, hostPID, hostIPC]
     each: "['hostNetwork', 'hostPID', 'hostIPC']"
     when: variables.spec[?item].orValue(false)
     path: "{{ variables.pod }}/{{ item }}"
@@ -164,6 +167,7 @@ rules:
     description: A pod mounts a part of its node that holds credentials or controls the runtime.
     advice: Mount a narrower path, or use another kind of volume.
     controls: [cis:5.2.11, nist:SI-4, soc2:CC7.1]
+    mentions: [hostPath]
     variables:
       - name: folder
         parameters: [path]
@@ -200,6 +204,7 @@ rules:
     advice: No real pod needs these accounts, and several are as strong as cluster-admin. Delete it and find out who made it.
     attack: [T1078.001]
     controls: [cis:5.1.4, nist:AC-6(9)]
+    mentions: ['"kube-system"']
     when: >-
       has(variables.spec.serviceAccountName) && request.namespace == 'kube-system' &&
       variables.spec.serviceAccountName.matches('^((attachdetach|certificate|clusterrole-aggregation|cronjob|daemon-set|' +
@@ -209,7 +214,7 @@ rules:
         'pod-garbage-collector|bootstrap-signer|token-cleaner|root-ca-cert-publisher)$')
     path: "{{ variables.pod }}/serviceAccountName"
     message: The pod runs as {{ variables.spec.serviceAccountName }}
-    testDefaults: {object: deployment, namespace: kube-system}
+    testDefaults: {object: deployment, given: {/metadata/namespace: kube-system}}
     tests:
       - {name: a controller's account, set: {/spec/template/spec/serviceAccountName: clusterrole-aggregation-controller}, fires: true}
       - {name: an add-on's own, set: {/spec/template/spec/serviceAccountName: aws-load-balancer-controller}, fires: false}
@@ -222,9 +227,12 @@ rules:
     controls: [cis:5.1.4, nist:CM-3]
     ratchet: false
     match:
-      resources: [deployments.apps, daemonsets.apps, statefulsets.apps, replicasets.apps, jobs.batch, cronjobs.batch, replicationcontrollers, pods]
-      operations: [create]
-      controlPlane: false
+      - resources:
+          [deployments.apps, daemonsets.apps, statefulsets.apps, replicasets.apps, jobs.batch, cronjobs.batch,
+           replicationcontrollers, pods]
+        operations: [create]
+        origins: [manual, automation]
+      - {resources: [pods, daemonsets.apps], operations: [create], origins: [controller], controlPlane: false}
     when: request.namespace in params.systemNamespaces
     severityExpression: "origin == 'manual' ? '' : 'low'"
     once: {by: "origin == 'controller' ? actor.name : null", within: 1d}
