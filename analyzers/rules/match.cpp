@@ -3,9 +3,28 @@
 #include <algorithm>
 
 #include "analyzers/rules/document.hpp"
+#include "core/text.hpp"
 
 namespace kw::rules {
 namespace {
+
+constexpr std::array<std::string_view, 17> core_resources = {"bindings",
+                                                             "componentstatuses",
+                                                             "configmaps",
+                                                             "endpoints",
+                                                             "events",
+                                                             "limitranges",
+                                                             "namespaces",
+                                                             "nodes",
+                                                             "persistentvolumeclaims",
+                                                             "persistentvolumes",
+                                                             "pods",
+                                                             "podtemplates",
+                                                             "replicationcontrollers",
+                                                             "resourcequotas",
+                                                             "secrets",
+                                                             "serviceaccounts",
+                                                             "services"};
 
 bool fits(std::string_view pattern, std::string_view text) { return pattern == "*" || pattern == text; }
 
@@ -70,6 +89,10 @@ ResourcePattern parse_resource(std::string_view text) {
   if (resource.empty() || !well_formed(resource) || !well_formed(group) || !well_formed(subresource)) {
     throw Error("'{}' is not a resource; write the lower-case plural, as in pods, deployments.apps or pods/exec", text);
   }
+  if (group.empty() && resource != "*" && std::ranges::find(core_resources, resource) == core_resources.end()) {
+    throw Error("'{}' is not in the core group, so it needs its group, as in deployments.apps{}", resource,
+                spelling_hint(resource, {core_resources.begin(), core_resources.end()}));
+  }
   return {std::string(whole == "*" ? "*" : (group == "core" ? "" : group)), std::string(resource),
           std::string(subresource)};
 }
@@ -88,6 +111,26 @@ bool Match::matches(const Target& target) const {
   return action && (target.origin ? origins.contains(*target.origin) : missed_writes) &&
          outcomes.contains(target.outcome) && (control_plane || !target.control_plane) &&
          any_matches(resources, target) && !any_matches(except_resources, target);
+}
+
+void MatchFilter::add(const Match& match) {
+  const bool controllers = match.origins.contains(Origin::controller);
+  const std::array<bool, callers> takes = {controllers, match.origins.contains(Origin::automation),
+                                           match.origins.contains(Origin::manual), match.missed_writes,
+                                           controllers && match.control_plane};
+  for (size_t caller = 0; caller < callers; ++caller) {
+    for (size_t outcome = 0; outcome < outcomes; ++outcome) {
+      if (!takes[caller] || !match.outcomes.contains(static_cast<Outcome>(outcome))) continue;
+      actions_[caller][outcome].edits.insert(match.operations);
+      if (!match.on_edits()) actions_[caller][outcome].requests.insert(match.verbs);
+    }
+  }
+}
+
+bool MatchFilter::may_match(const Target& target) const {
+  const size_t origin = target.origin ? static_cast<size_t>(*target.origin) : missed_write;
+  const Actions& actions = actions_[target.control_plane ? control_plane : origin][static_cast<size_t>(target.outcome)];
+  return actions.edits.contains(target.operation) || actions.requests.contains(target.verb);
 }
 
 Match parse_match(const Node& entry) {

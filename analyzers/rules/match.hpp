@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <string>
@@ -22,6 +23,7 @@ class EnumSet {
   }
 
   void insert(Enum value) { bits_ |= 1U << static_cast<unsigned>(value); }
+  void insert(EnumSet others) { bits_ |= others.bits_; }
   bool contains(Enum value) const { return (bits_ >> static_cast<unsigned>(value) & 1U) != 0; }
   bool empty() const { return bits_ == 0; }
 
@@ -54,6 +56,24 @@ struct Match {
 
   bool on_edits() const { return !operations.empty(); }
   bool matches(const Target& target) const;
+};
+
+// Rules out, in a few instructions, most targets that none of several matches takes.
+class MatchFilter {
+ public:
+  void add(const Match& match);
+  bool may_match(const Target& target) const;
+
+ private:
+  // The three origins, then these.
+  static constexpr size_t missed_write = 3, control_plane = 4, callers = 5;
+  static constexpr size_t outcomes = static_cast<size_t>(Outcome::failed) + 1;
+  struct Actions {
+    EnumSet<Operation> edits;
+    EnumSet<Verb> requests;
+  };
+
+  std::array<std::array<Actions, outcomes>, callers> actions_;
 };
 
 // One entry of a rule's `match`. Throws Error.

@@ -45,9 +45,12 @@ void append(std::vector<Item>& to, std::vector<Item>& from) {
 void add_as_low(Verdict& verdict, Verdict manual) {
   for (Finding& finding : manual.findings) {
     const auto same = [&](const Finding& other) { return other.rule == finding.rule && other.path == finding.path; };
-    if (std::any_of(verdict.findings.begin(), verdict.findings.end(), same)) continue;
     finding.severity = std::min(finding.severity, Severity::low);
-    verdict.findings.push_back(std::move(finding));
+    if (const auto known = std::ranges::find_if(verdict.findings, same); known != verdict.findings.end()) {
+      known->severity = std::max(known->severity, finding.severity);
+    } else {
+      verdict.findings.push_back(std::move(finding));
+    }
   }
   for (Unevaluated& entry : manual.unevaluated) {
     const auto same = [&](const Unevaluated& other) { return other.rule == entry.rule; };
@@ -78,11 +81,19 @@ void RuleSet::index(const Rule& rule) {
   for (const Match& match : rule.info.matches) {
     for (const ResourcePattern& pattern : match.resources) resources.emplace_back(pattern.resource);
   }
-  if (std::find(resources.begin(), resources.end(), "*") != resources.end()) return for_any_resource_.push_back(&rule);
-  for (const std::string_view resource : resources) {
-    Candidates& candidates = by_resource_[std::string(resource)];
-    if (candidates.empty() || candidates.back() != &rule) candidates.push_back(&rule);
-  }
+  if (std::find(resources.begin(), resources.end(), "*") != resources.end()) return for_any_resource_.add(rule);
+  for (const std::string_view resource : resources) by_resource_[std::string(resource)].add(rule);
+}
+
+void RuleSet::Candidates::add(const Rule& rule) {
+  if (!rules.empty() && rules.back() == &rule) return;
+  rules.push_back(&rule);
+  for (const Match& match : rule.info.matches) filter.add(match);
+}
+
+bool RuleSet::Candidates::watch(const Target& target) const {
+  return filter.may_match(target) &&
+         std::ranges::any_of(rules, [&](const Rule* rule) { return may_apply(*rule, target); });
 }
 
 const Rule* RuleSet::find(std::string_view id) const {
@@ -105,10 +116,7 @@ const RuleSet::Candidates& RuleSet::named_for(const Target& target) const {
 }
 
 bool RuleSet::watches(const Target& target) const {
-  const auto any_in = [&](const Candidates& rules) {
-    return std::any_of(rules.begin(), rules.end(), [&](const Rule* rule) { return may_apply(*rule, target); });
-  };
-  return any_in(named_for(target)) || any_in(for_any_resource_) ||
+  return named_for(target).watch(target) || for_any_resource_.watch(target) ||
          (target.claims_automation && watches(as_manual(target)));
 }
 
@@ -127,8 +135,8 @@ void RuleSet::run(const Rule& rule, Context& context, Verdict& verdict) const {
 
 Verdict RuleSet::judge(Context& context) const {
   Verdict verdict;
-  for (const Rule* rule : named_for(context.target())) run(*rule, context, verdict);
-  for (const Rule* rule : for_any_resource_) run(*rule, context, verdict);
+  for (const Rule* rule : named_for(context.target()).rules) run(*rule, context, verdict);
+  for (const Rule* rule : for_any_resource_.rules) run(*rule, context, verdict);
   if (context.unseen.empty()) return verdict;
   for (const Rule* rule : fallbacks_) run(*rule, context, verdict);
   return verdict;

@@ -29,7 +29,13 @@ class RuleSet final : public Rules {
   Verdict evaluate(const Target& target, Facts& facts) const override;
 
  private:
-  using Candidates = std::vector<const Rule*>;
+  struct Candidates {
+    std::vector<const Rule*> rules;
+    MatchFilter filter;
+
+    void add(const Rule& rule);
+    bool watch(const Target& target) const;
+  };
 
   void index(const Rule& rule);
   const Candidates& named_for(const Target& target) const;
@@ -41,7 +47,7 @@ class RuleSet final : public Rules {
   absl::flat_hash_map<std::string, const Rule*> by_id_;
   absl::flat_hash_map<std::string, Candidates> by_resource_;
   Candidates for_any_resource_;
-  Candidates fallbacks_;
+  std::vector<const Rule*> fallbacks_;
 };
 
 // The built-in packs, then the files and folders of `paths` and of the section's own `paths`, all under the

@@ -1,3 +1,4 @@
+#include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -5,8 +6,9 @@
 #include "analyzers/rules/pack.hpp"
 #include "analyzers/rules/rule_set.hpp"
 #include "analyzers/rules/test_cases.hpp"
+#include "cli/analysis_options.hpp"
 #include "cli/commands/commands.hpp"
-#include "core/json.hpp"
+#include "cli/query/list_output.hpp"
 #include "core/text.hpp"
 
 namespace kw::cli {
@@ -37,6 +39,7 @@ Value to_record(const rules::Rule& rule) {
                      {"severity", name_of(info.severity)},
                      {"enabled", info.enabled},
                      {"pack", info.pack},
+                     {"packDescription", written != nullptr ? written->pack().definition()["description"].text() : ""},
                      {"source", info.source},
                      {"description", info.description},
                      {"advice", info.advice},
@@ -47,9 +50,22 @@ Value to_record(const rules::Rule& rule) {
                      {"params", written != nullptr ? written->pack().params() : Value::map({})}});
 }
 
+api::Layout rule_layout() {
+  const auto joined = [](const char* header, const char* key) {
+    return api::Column{header, [key](const Value& rule) { return absl::StrJoin(rule[key].as_strings(), ","); }, true};
+  };
+  const std::vector<api::Column> columns = {
+      api::column("ID", "/id"),       api::column("SEVERITY", "/severity"),      api::column("ENABLED", "/enabled"),
+      api::column("PACK", "/pack"),   api::column("SOURCE", "/source", true),    joined("ATT&CK", "attack"),
+      joined("CONTROLS", "controls"), api::column("DESCRIPTION", "/description")};
+  return {.table = columns, .csv = columns};
+}
+
 int list(const Arguments& arguments) {
+  api::ListPrinter printer(output_format(arguments), rule_layout(), !arguments.has("no-headers"));
   const auto loaded = load(arguments);
-  for (const auto& rule : loaded->rules()) fmt::print("{}\n", to_json(to_record(*rule)));
+  for (const auto& rule : loaded->rules()) printer.add({to_record(*rule)});
+  printer.finish(Value::map({}));
   return exit_ok;
 }
 
@@ -64,6 +80,7 @@ int check(const Arguments& arguments) {
 
 int test(const Arguments& arguments) {
   const std::vector<std::string> files = rules::rule_files(paths_in(arguments), arguments.config["rules"]);
+  if (files.empty() && !paths_in(arguments).empty()) throw Error("no .yaml, .yml or .json file is there");
   const rules::TestReport report = rules::run_test_cases(files, arguments.all("rule"));
   if (report.rules == 0) throw Error("there is no rule to test; only rule packs have test cases");
   for (const std::string& failure : report.failures) fmt::print("FAIL {}\n", printable(failure));
@@ -73,14 +90,14 @@ int test(const Arguments& arguments) {
 
 std::vector<Option> with_files(std::vector<Option> options) {
   options.push_back({.names = "PATH", .help = "Rule files or folders", .takes = Option::Takes::many});
-  options.push_back({.names = "--rules", .help = "The same as PATH", .takes = Option::Takes::many});
+  options.push_back(rules_option());
   return options;
 }
 
 }  // namespace
 
 void add_rules_commands(Commands& commands) {
-  commands.push_back({"rules list", "List the built-in rules and your own", with_files({}), list});
+  commands.push_back({"rules list", "List the built-in rules and your own", with_files(output_options()), list});
   commands.push_back({"rules check", "Check rule files and the configuration's rules section", with_files({}), check});
   commands.push_back(
       {"rules test", "Run the test cases of your rules, or of the built-in ones if you give none",

@@ -11,6 +11,7 @@ params:
     - "*/spec/suspend"
     - "*/metadata/annotations/*paused"
     - "*/metadata/annotations/kubectl.kubernetes.io~1*"
+    - "*/metadata/annotations/deployment.kubernetes.io~1revision"
     - "*/metadata/annotations/reconcile.fluxcd.io~1*"
     - "*/metadata/annotations/argocd.argoproj.io~1refresh"
 

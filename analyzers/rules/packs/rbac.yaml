@@ -110,7 +110,8 @@ rules:
             .exists(selector, selects(selector, role.metadata.?labels.orValue({})))
       - name: fedRoles
         expression: >-
-          variables.kind != 'ClusterRole' || !has(object.metadata.labels) ? [] :
+          variables.kind != 'ClusterRole' || !has(object.metadata.labels) ||
+          oldObject != null && oldObject.metadata.?labels == object.metadata.?labels && oldObject.?rules == object.?rules ? [] :
           lookupAll('clusterroles.rbac.authorization.k8s.io', '').filter(into,
             feeds(object, into) && holds('ClusterRole', into.metadata.name))
     checks:

@@ -18,10 +18,11 @@ variables:
     expression: oldObject.metadata.?annotations[?'v1alpha1.tinkerbell.org/provisioned'].orValue('') == 'true'
   - name: claimed
     expression: variables.owner != '' || variables.inUse || variables.annotated
-  - name: oldInterfaces
-    expression: oldObject.?spec.?interfaces.orValue([])
-  - name: interfaces
-    expression: object.?spec.?interfaces.orValue([])
+  # Whether each interface may boot from the network.
+  - name: pxe
+    expression: object.?spec.?interfaces.orValue([]).map(i, bool(i.?netboot.?allowPXE.orValue(false)))
+  - name: oldPxe
+    expression: oldObject.?spec.?interfaces.orValue([]).map(i, bool(i.?netboot.?allowPXE.orValue(false)))
   # What `clusterctl move` does to the source is graded down, and nothing else that claims to be clusterctl.
   - name: ifMoved
     expression: "actor != null && actor.client == 'clusterctl' ? 'low' : ''"
@@ -79,11 +80,10 @@ rules:
           {{ object.metadata.?annotations[?'v1alpha1.tinkerbell.org/provisioned'].orValue('(unset)') }}
       - allow: params.workflowControllers
         when: >-
-          !variables.deleted && size(variables.oldInterfaces) > 0 &&
-          size(variables.interfaces.filter(i, i.?netboot.?allowPXE.orValue(false))) >
-          size(variables.oldInterfaces.filter(i, i.?netboot.?allowPXE.orValue(false)))
+          !variables.deleted && false in variables.oldPxe &&
+          size(variables.pxe.filter(on, on)) > size(variables.oldPxe.filter(on, on))
         path: >-
-          /spec/interfaces/{{ variables.interfaces.map(i, i.?netboot.?allowPXE.orValue(false)).indexOf(true)
+          /spec/interfaces/{{ variables.pxe.transformList(i, on, on && !variables.oldPxe[?i].orValue(false), i)[0]
           }}/netboot/allowPXE
         message: allowPXE went from false to true, so the machine will boot into provisioning
       - each: "['ownerName', 'ownerNamespace']"
@@ -113,6 +113,10 @@ rules:
       - name: allowPXE comes back on
         set: {/spec/interfaces/0/netboot/allowPXE: true}
         fires: /spec/interfaces/0/netboot/allowPXE
+      - name: a second interface on Hardware that never had that marker
+        given: {/spec/interfaces/0/netboot/allowPXE: true}
+        set: {/spec/interfaces/1/netboot/allowPXE: true}
+        fires: false
       - name: Tink toggles allowPXE
         origin: controller
         actor: system:serviceaccount:tink-system:tink-controller-manager

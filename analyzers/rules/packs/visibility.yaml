@@ -13,9 +13,14 @@ variables:
       lastApplied(object) != '' && (!known.oldObject ? submitted != null && lastApplied(submitted) != ''
       : oldObject == null || lastApplied(oldObject) != lastApplied(object)) &&
       type(variables.manifest) == map && ['apiVersion', 'kind'].all(k, variables.manifest[?k] == object[?k])
+  # A JSON Patch is replayed on the old object, whose own fields the server may clear for other reasons.
+  - name: droppedFromPatch
+    expression: >-
+      submitted == null ? [] : missingFields(submitted, object).filter(field,
+        type(event.requestObject) == map || valueAt(oldObject, field.path) == null)
   - name: dropped
     expression: >-
-      (submitted == null ? [] : missingFields(submitted, object)) +
+      variables.droppedFromPatch +
       (variables.manifestIsNew ? missingFields(variables.manifest, object) : [])
 
 fixtures:
@@ -56,6 +61,11 @@ rules:
       - {name: a misspelt key in a patch, patch: {spec: {version: "9", replcas: 3}}, fires: /spec/replcas}
       - {name: inside a list item, patch: {spec: {sets: [{name: b, cuont: 2}]}}, fires: /spec/sets/1/cuont}
       - {name: in a JSON patch, patch: [{op: add, path: /spec/sets/0/cuont, value: 2}], fires: /spec/sets/0/cuont}
+      - name: a field that the server clears after a JSON patch
+        given: {/spec/nodePort: 30080}
+        set: {/spec/version: "9", /spec/nodePort: null}
+        patch: [{op: replace, path: /spec/version, value: "9"}]
+        fires: false
       - {name: by a controller, origin: controller, patch: {spec: {replcas: 3}}, fires: true}
       - name: in the manifest that apply recorded
         operation: create
