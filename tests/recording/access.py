@@ -55,7 +55,9 @@ def streams(s: Stage) -> None:
     with s.step("a harmless command", "pod-exec=low", quiet="pod-exec-suspicious pod-file-copy"):
         person.kubectl("exec -n debugged web -- ls /", check=False)
     with s.step("a command that names the pod's token", "pod-exec-suspicious=high"):
-        person.call("POST", f"{pod}/exec?stdout=true&command=cat&command=/run/secrets/kubernetes.io/serviceaccount/token")
+        person.call(
+            "POST", f"{pod}/exec?stdout=true&command=cat&command=/run/secrets/kubernetes.io/serviceaccount/token"
+        )
     with s.step("kubectl cp", "pod-file-copy=medium"):
         person.kubectl(f"cp debugged/web:/data {s.plane.dir}/copy", check=False)
     with s.step("a port is forwarded", "pod-port-forward=low"):

@@ -61,7 +61,9 @@ def tinkerbell(s: Stage) -> None:
         s.admin.must("DELETE", f"{url}/deleted")
     with s.step("or swept up by a deletecollection", f"{IN_USE}=critical"):
         s.admin.must("DELETE", f"{url}?fieldSelector=metadata.name=swept")
-    for_move = [{"op": "add", "path": "/metadata/annotations", "value": {"clusterctl.cluster.x-k8s.io/delete-for-move": ""}}]
+    for_move = [
+        {"op": "add", "path": "/metadata/annotations", "value": {"clusterctl.cluster.x-k8s.io/delete-for-move": ""}}
+    ]
     with s.step("clusterctl move replaces the annotations", f"{IN_USE}=low"):
         clusterctl.must("PATCH", f"{url}/moved", for_move, **JSON_PATCH)
     with s.step("deletes the Hardware", f"{IN_USE}=low"):
@@ -105,7 +107,9 @@ def eks_anywhere(s: Stage) -> None:
     with s.step("today's webhook freezes the node mask", "eksa-immutable-field=high"):
         s.admin.must("PATCH", f"{url}/new", {"spec": {"clusterNetwork": {"nodes": {"cidrMaskSize": 25}}}})
     with s.step("a JSON patch removes the workers", "eksa-invalid-spec=medium"):
-        s.admin.must("PATCH", f"{url}/old", [{"op": "remove", "path": "/spec/workerNodeGroupConfigurations"}], **JSON_PATCH)
+        s.admin.must(
+            "PATCH", f"{url}/old", [{"op": "remove", "path": "/spec/workerNodeGroupConfigurations"}], **JSON_PATCH
+        )
     s.admin.must("PATCH", f"{url}/old", {"metadata": {"annotations": {"anywhere.eks.amazonaws.com/paused": "true"}}})
     with s.step("the CLI moves a paused cluster", "eksa-paused-bypass=low"):
         s.admin.must("PATCH", f"{url}/old?fieldManager=eks-a-cli", {"spec": {"datacenterRef": {"name": "dc-2"}}})
@@ -114,7 +118,10 @@ def eks_anywhere(s: Stage) -> None:
 
 
 def remediation(scan: str) -> Json:
-    spec = {"apply": False, "current": {"object": {"apiVersion": "machineconfiguration.openshift.io/v1", "kind": "KubeletConfig"}}}
+    spec = {
+        "apply": False,
+        "current": {"object": {"apiVersion": "machineconfiguration.openshift.io/v1", "kind": "KubeletConfig"}},
+    }
     labels = {"compliance.openshift.io/scan-name": scan}
     return manifest("compliance.openshift.io/v1alpha1", "ComplianceRemediation", scan, spec, labels=labels)
 
@@ -126,7 +133,9 @@ def compliance(s: Stage) -> None:
     no_pool, wide, tampered = (f"compliance-remediation-{name}" for name in ("no-pool", "wide-pool", "tampered"))
     for role in ("edge", "worker"):
         spec = {"nodeSelector": {f"node-role.kubernetes.io/{role}": ""}}
-        s.admin.must("POST", f"{url}/compliancescans", manifest("compliance.openshift.io/v1alpha1", "ComplianceScan", role, spec))
+        s.admin.must(
+            "POST", f"{url}/compliancescans", manifest("compliance.openshift.io/v1alpha1", "ComplianceScan", role, spec)
+        )
     with s.step("no pool was ever seen", quiet=no_pool):
         operator.must("POST", f"{url}/complianceremediations", remediation("edge"))
     with s.step("the operator says that there is none", f"{no_pool}=high"):
@@ -178,7 +187,9 @@ def eck(s: Stage) -> None:
         typo = [{"op": "add", "path": "/spec/nodeSets/0/podTemplate/spec/nodeSelecter", "value": {"disk": "ssd"}}]
         s.admin.must("PATCH", f"{url}/good", typo, **JSON_PATCH)
     with s.step("a node set is put before the one with the typo", quiet=unknown):
-        s.admin.must("PATCH", f"{url}/good", [{"op": "add", "path": "/spec/nodeSets/0", "value": {"name": "new"}}], **JSON_PATCH)
+        s.admin.must(
+            "PATCH", f"{url}/good", [{"op": "add", "path": "/spec/nodeSets/0", "value": {"name": "new"}}], **JSON_PATCH
+        )
     with s.step("the server drops a key of a JSON patch", dropped):
         steps = [{"op": "add", "path": f"/spec/{key}", "value": "8.17.0"} for key in ("version", "imag")]
         s.admin.must("PATCH", f"{url}/good", steps, **JSON_PATCH)
@@ -186,11 +197,18 @@ def eck(s: Stage) -> None:
 
 def refuse_unitless_timeouts(admin: Actor) -> None:
     """Stands in for Cluster API's webhook."""
-    rule = {"apiGroups": ["cluster.x-k8s.io"], "apiVersions": ["*"], "operations": ["UPDATE"], "resources": ["clusters"]}
+    rule = {
+        "apiGroups": ["cluster.x-k8s.io"],
+        "apiVersions": ["*"],
+        "operations": ["UPDATE"],
+        "resources": ["clusters"],
+    }
     check = {"expression": "object.spec.topology.controlPlane.nodeDrainTimeout.matches('[smh]$')"}
     policy = {"matchConstraints": {"resourceRules": [rule]}, "validations": [check]}
     admin.must("POST", POLICIES, {"metadata": {"name": "capi"}, "spec": policy})
-    admin.must("POST", BINDINGS, {"metadata": {"name": "capi"}, "spec": {"policyName": "capi", "validationActions": ["Deny"]}})
+    admin.must(
+        "POST", BINDINGS, {"metadata": {"name": "capi"}, "spec": {"policyName": "capi", "validationActions": ["Deny"]}}
+    )
     wait_until_enforced(admin.plane)
 
 

@@ -63,7 +63,9 @@ def bindings(s: Stage) -> None:
     with s.step("a user is patched into the administrators' binding", "cluster-admin-granted=high"):
         append(s.admin, f"{BINDINGS}/admins-cluster-admin", "subjects", {"kind": "User", "name": "carol"})
     with s.step("a service account is bound", "service-account-bound"):
-        append(s.admin, f"{BINDINGS}/carol", "subjects", {"kind": "ServiceAccount", "name": "a", "namespace": "default"})
+        append(
+            s.admin, f"{BINDINGS}/carol", "subjects", {"kind": "ServiceAccount", "name": "a", "namespace": "default"}
+        )
     with s.step("every service account is", "everyone-bound=medium"):
         append(s.admin, f"{BINDINGS}/carol", "subjects", {"kind": "Group", "name": "system:serviceaccounts"})
     installer = s.controller("tools", "installer")

@@ -97,7 +97,9 @@ class Stage:
         tokens = f"{base}/serviceaccounts/{account}/token"
         wait_until(lambda: self.kubelet.call("POST", tokens, request)[0] == 201, "the node's access to the pod")
         token = self.kubelet.must("POST", tokens, request)["status"]["token"]
-        actor = Actor(self.plane, f"system:serviceaccount:{namespace}:{account}", self.plane.bearer(token), "manager/v0")
+        actor = Actor(
+            self.plane, f"system:serviceaccount:{namespace}:{account}", self.plane.bearer(token), "manager/v0"
+        )
         self.grant(actor, "cluster-admin", {"kind": "ServiceAccount", "name": account, "namespace": namespace})
         return actor
 

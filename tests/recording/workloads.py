@@ -20,7 +20,9 @@ def templates(s: Stage) -> None:
     developer, url = s.colleague("developer"), "/apis/apps/v1/namespaces/shop/deployments"
     gains: dict[str, Json] = {
         "privileged-container": {"containers": [{"name": "app", "securityContext": {"privileged": True}}]},
-        "dangerous-capability": {"containers": [{"name": "app", "securityContext": {"capabilities": {"add": ["BPF"]}}}]},
+        "dangerous-capability": {
+            "containers": [{"name": "app", "securityContext": {"capabilities": {"add": ["BPF"]}}}]
+        },
         "host-namespace": {"hostNetwork": True, "hostPID": True, "hostIPC": True},
         "sensitive-host-mount": {"volumes": [{"name": "node", "hostPath": {"path": "/var/run"}}]},
         "unapproved-image": {"containers": [{"name": "app", "image": "other.example.com/web:1"}]},
@@ -43,7 +45,9 @@ def templates(s: Stage) -> None:
         change({}, "again")
     flux = s.controller("flux-system", "kustomize-controller")
     with s.step("GitOps deploys a privileged container", "privileged-container=high", quiet="borrowed-identity"):
-        agent = workload("Deployment", "agent", containers=[{"name": "a", "image": IMAGE, "securityContext": {"privileged": True}}])
+        agent = workload(
+            "Deployment", "agent", containers=[{"name": "a", "image": IMAGE, "securityContext": {"privileged": True}}]
+        )
         flux.must("PATCH", f"{url}/agent?fieldManager=kustomize-controller", agent, **APPLY)
         s.wait_for("/api/v1/namespaces/shop/pods?labelSelector=app=agent")
     with s.step("a person writes as it", "borrowed-identity=high"):
@@ -56,7 +60,9 @@ def templates(s: Stage) -> None:
     with s.step("a CronJob", "job-changed=info"):
         developer.kubectl(f"create cronjob nightly -n shop --image={IMAGE}", "--schedule=0 0 1 1 *")
     with s.step("a binding, then a workload", "rbac-then-workload=low"):
-        developer.must("POST", f"{RBAC}/namespaces/shop/rolebindings", binding("web", "view", {"kind": "User", "name": "a"}))
+        developer.must(
+            "POST", f"{RBAC}/namespaces/shop/rolebindings", binding("web", "view", {"kind": "User", "name": "a"})
+        )
         developer.must("POST", url, workload("Deployment", "next"))
 
 
@@ -66,19 +72,28 @@ def pods(s: Stage) -> None:
         s.admin.must("POST", "/api/v1/namespaces/shop/serviceaccounts", {"metadata": {"name": "helper"}})
     with s.step("one in kube-system", "system-namespace-service-account=low"):
         s.admin.must("POST", f"{url}/serviceaccounts", {"metadata": {"name": "helper"}})
-    with s.step("a pod there", "system-namespace-workload=medium", quiet="controller-service-account-pod ephemeral-container"):
+    with s.step(
+        "a pod there", "system-namespace-workload=medium", quiet="controller-service-account-pod ephemeral-container"
+    ):
         s.admin.must("POST", f"{url}/pods", manifest("v1", "Pod", "helper", spec | {"serviceAccountName": "helper"}))
     with s.step("one that runs as a controller", "controller-service-account-pod=high"):
-        s.admin.must("POST", f"{url}/pods", manifest("v1", "Pod", "x", spec | {"serviceAccountName": "deployment-controller"}))
+        s.admin.must(
+            "POST", f"{url}/pods", manifest("v1", "Pod", "x", spec | {"serviceAccountName": "deployment-controller"})
+        )
     with s.step("kubectl debug", "ephemeral-container=medium", "privileged-container=high"):
         s.admin.kubectl(f"debug helper -n kube-system --image={IMAGE} --profile=sysadmin")
 
 
 def exposure(s: Stage) -> None:
     services, ingresses = "/api/v1/namespaces/shop/services", "/apis/networking.k8s.io/v1/namespaces/shop/ingresses"
-    policies, configs = "/apis/networking.k8s.io/v1/namespaces/shop/networkpolicies", "/api/v1/namespaces/payments/configmaps"
+    policies, configs = (
+        "/apis/networking.k8s.io/v1/namespaces/shop/networkpolicies",
+        "/api/v1/namespaces/payments/configmaps",
+    )
     ingress = {"tls": [{"secretName": "tls"}], "defaultBackend": {"service": {"name": "web", "port": {"number": 80}}}}
-    quiet = "node-port-service ingress-without-tls network-policy-changed configmap-credential admission-control-changed"
+    quiet = (
+        "node-port-service ingress-without-tls network-policy-changed configmap-credential admission-control-changed"
+    )
     with s.step("an application is exposed with care", quiet=quiet):
         s.admin.must("POST", services, manifest("v1", "Service", "web", {"ports": [{"port": 80}]}))
         s.admin.must("POST", ingresses, manifest("networking.k8s.io/v1", "Ingress", "web", ingress))

@@ -29,7 +29,9 @@ class Credential:
 class Client:
     """Talks to the apiserver the way a client-go program does, under a chosen user agent."""
 
-    def __init__(self, plane: ControlPlane, credential: Credential, user_agent: str = "curl/7.88.1", source: str = "127.0.0.1") -> None:
+    def __init__(
+        self, plane: ControlPlane, credential: Credential, user_agent: str = "curl/7.88.1", source: str = "127.0.0.1"
+    ) -> None:
         self._port, self._source = plane.port, source
         self._context = ssl.create_default_context(cafile=plane.authority.cert)
         if credential.pem:
