@@ -345,7 +345,9 @@ components:
       items:
         type: object
         required: [id, rule, severity, message, auditID, time]
-        properties: {id: *text, rule: *text, severity: *severityName, message: *text, auditID: *text, time: *time}
+        properties:
+          {id: *text, rule: *text, severity: *severityName, message: *text, auditID: *text, time: *time,
+           missed: {type: boolean, description: "It is a missed write's, not that of the request's actor"}}
     Request:
       type: object
       required: [auditID, time, cluster, verb, object, outcome, origin, actor, code, grantedBy]
@@ -426,6 +428,7 @@ components:
           properties: {count: *integer, reason: *text}
         cluster: {type: string, description: "On history and blame, with `object`: the object that was meant"}
         object: *key
+        folded: {type: integer, description: On the last page of history. Routine writes before the oldest item}
         warnings: *texts
     ViolationList:
       type: object
@@ -456,7 +459,9 @@ components:
 
     ActorSummary:
       type: object
-      description: "`edits` and `violations` count what the filters match. `events` and the times cover each credential's whole life"
+      description: >
+        The counts are of what the filters match, with one exception. Unless a filter names objects, verbs, outcomes or
+        violations, `events` covers the whole life of each credential that was in use between `since` and `until`.
       required: [name, origins, shared, as, clients, events, edits, violations, firstSeen, lastSeen]
       properties:
         name: *text

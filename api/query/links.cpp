@@ -103,9 +103,19 @@ Value references_to(const std::vector<store::Violation>& violations) {
     for (const char* key : {"id", "rule", "severity", "message", "auditID", "time"}) {
       members.push_back({key, violation.record[key]});
     }
+    if (violation.record["actor"].is_null()) members.push_back({"missed", true});
     references.push_back(Value::map(std::move(members)));
   }
   return Value::list(std::move(references));
+}
+
+Value unevaluated_records(const std::vector<store::UnevaluatedCount>& counts) {
+  List records;
+  for (const store::UnevaluatedCount& each : counts) {
+    records.push_back(
+        Value::map({{"count", each.count}, {"errors", each.errors}, {"reason", each.reason}, {"rule", each.rule}}));
+  }
+  return Value::list(std::move(records));
 }
 
 Value full_violation(Session& session, const store::Violation& violation) {

@@ -23,13 +23,25 @@ Query single(std::string_view name, Names parameters, Value (*get)(Session&, con
 
 std::vector<Query> make_queries() {
   const Names paging = {"limit", "continue"};
+  const Names period = {"since", "until"};
+  const Names object = {"cluster", "namespace", "resource", "name"};
   const Names list = filter_parameters() + paging + Names{"where", "countBy"};
   const Names live_list = list + Names{"after", "view", "auditID"};
   const Names by_change = {"path", "from", "to"};
   return {
-      {"violations", live_list + by_change, true, list_violations}, single("violations/{id}", {"id"}, get_violation),
-      {"edits", live_list + by_change, true, list_edits},           {"events", live_list, true, list_events},
-      {"events/{auditID}", {"auditID", "view"}, true, list_events},
+      {"violations", live_list + by_change, true, list_violations},
+      single("violations/{id}", {"id"}, get_violation),
+      {"edits", live_list + by_change, true, list_edits},
+      {"events", live_list, true, list_events},
+      {"events/{auditID}", period + Names{"auditID", "view"}, true, list_events},
+      {"actors", list, true, list_actors},
+      single("actors/{actor}", period + Names{"actor", "cluster"}, get_actor),
+      {"objects", object + paging, true, list_objects},
+      {"history", object + period + paging + Names{"at", "status"}, true, list_history},
+      {"blame", object + Names{"at", "status"}, true, list_blame},
+      single("show", object + Names{"at", "raw"}, get_state),
+      {"explain/{auditID}", period + paging + Names{"auditID"}, true, list_explanations},
+      single("overview", period + Names{"cluster", "namespace"}, get_overview),
   };
 }
 

@@ -13,7 +13,7 @@ namespace {
 using store::ResourceChoice;
 
 // Every definition is opened to learn its names, so there is a limit.
-constexpr int64_t max_definitions = 2000;
+constexpr size_t max_definitions = 2000;
 
 const std::map<std::string_view, std::string_view> short_names = {
     {"cj", "cronjobs"},
@@ -73,7 +73,7 @@ std::vector<std::string> possible_plurals(const std::string& word) {
 std::vector<ResourceChoice> defined_as(Session& session, const std::string& word) {
   std::vector<ResourceChoice> choices;
   const store::Filter definitions{.resources = {{"customresourcedefinitions", "apiextensions.k8s.io"}}};
-  for (const store::KnownObject& object : store::search_objects(session.db(), definitions, max_definitions)) {
+  for (const store::KnownObject& object : store::first_objects(session.db(), definitions, max_definitions)) {
     const Value spec = session.history().state_at(object.id, latest_time).object.value_or(Value())["spec"];
     std::vector<std::string> names = spec["names"]["shortNames"].as_strings();
     names.push_back(to_text(spec["names"]["singular"]));
@@ -94,9 +94,8 @@ std::vector<ResourceChoice> resources_named(Session& session, std::string_view n
   if (group) group = without_version(*group);
 
   const std::vector<std::string> plurals = possible_plurals(word);
-  const std::vector<std::string> known = store::known_resources(session.db());
-  if (const auto found = std::ranges::find_first_of(plurals, known); found != plurals.end()) {
-    return {{*found, group, subresource}};
+  for (const std::string& plural : plurals) {
+    if (store::has_resource(session.db(), plural)) return {{plural, group, subresource}};
   }
   std::vector<ResourceChoice> choices;
   for (const ResourceChoice& defined : defined_as(session, word)) {

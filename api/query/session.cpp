@@ -12,13 +12,14 @@ const rules::RuleSet& Session::rules() {
   return *rules_;
 }
 
-const Actor& Session::actor_of(const Caller& caller, Time time, std::string_view field_manager) {
+const Actor& Session::actor_of(const Event& event) {
+  const Caller& caller = *event.caller;
   const CallerId id = caller_ids_.get(caller.key, [&] {
     const auto known = reader_.find_caller(caller);
     if (!known) throw Error("database {} lacks an event's caller; run `kubewitness reanalyze`", backend_.db);
     return *known;
   });
-  return resolver_.resolve(id, caller, time, field_manager).actor;
+  return resolver_.resolve(id, caller, event.time, event.field_manager).actor;
 }
 
 }  // namespace kw::api

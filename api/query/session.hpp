@@ -20,11 +20,11 @@ class Session {
   store::Reader& reader() { return reader_; }
   store::Connection& db() { return reader_.db(); }
   analyzers::History& history() { return history_; }
+  analyzers::Resolver& resolver() { return resolver_; }
   const rules::RuleSet& rules();
 
-  // Who was behind a caller's request at some time. The reference lasts until the next call.
-  const Actor& actor_of(const Caller& caller, Time time, std::string_view field_manager = {});
-  const Actor& actor_of(const Event& event) { return actor_of(*event.caller, event.time, event.field_manager); }
+  // Who was behind a request. The reference lasts until the next call.
+  const Actor& actor_of(const Event& event);
 
  private:
   static constexpr size_t remembered_callers = 8192;

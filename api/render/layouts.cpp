@@ -138,6 +138,8 @@ Layout actor_layout() {
                   joined("as", "as")}};
 }
 
+Layout history_layout() { return {.csv = Columns{column("kind", "/kind")} + edit_layout().csv}; }
+
 Layout blame_layout() {
   const auto setter = [](const Value& field) {
     return field["actor"].is_null() ? fmt::format("(unknown: {})", field["unknown"].as_string())

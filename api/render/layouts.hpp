@@ -9,6 +9,7 @@ Layout violation_layout();
 Layout edit_layout();
 Layout event_layout();  // for events' summaries
 Layout actor_layout();
+Layout history_layout();  // for CSV only
 Layout blame_layout();
 Layout count_layout(const std::string& field);
 

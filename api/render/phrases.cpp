@@ -19,24 +19,16 @@ std::string user_phrase(std::string_view name) {
   return name.starts_with(account) ? fmt::format("sa:{}", name.substr(account.size())) : std::string(name);
 }
 
-// Changes come sorted by path, so labels and annotations would otherwise hide the spec.
-std::string first_of(const List& changes) {
-  const auto telling = std::ranges::find_if(
-      changes, [](const Value& change) { return !change["path"].as_string().starts_with("/metadata/"); });
-  const std::string first = change_phrase(telling != changes.end() ? *telling : changes.front(), value_width_in_tables);
-  return changes.size() == 1 ? first : fmt::format("{} (+{} more)", first, changes.size() - 1);
-}
-
 std::string own_changes_phrase(const Value& record) {
   const std::string_view verb = record["verb"].as_string();
   const Value& changes = record["changes"];
   const bool applied = record["outcome"].as_string() == "applied";
   if (verb.starts_with("delete")) return applied ? "deleted" : "";
   if (changes.is_null()) return "(not shown in the log)";
-  if ((verb == "create" && record["subresource"].is_null()) || (verb != "create" && record["code"].as_int() == 201)) {
+  if (creates(record)) {
     return fmt::format("{} {}", applied ? "created with" : "asked for", counted(std::ssize(changes.items()), "field"));
   }
-  return changes.items().empty() ? "(none)" : first_of(changes.items());
+  return changes.items().empty() ? "(none)" : main_change_phrase(changes.items());
 }
 
 }  // namespace
@@ -53,6 +45,10 @@ std::string shortened(std::string text, size_t width) {
 
 std::string counted(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+bool creates(const Value& record) {
+  return record["verb"].as_string() == "create" ? record["subresource"].is_null() : record["code"].as_int() == 201;
 }
 
 std::string time_to_the_second(const Value& time) {
@@ -84,13 +80,30 @@ std::string change_phrase(const Value& change, size_t value_width) {
   return fmt::format("{}: {} -> {}", change["path"].as_string(), side("old"), side("new"));
 }
 
+// Changes come sorted by path, so labels and annotations would otherwise hide the spec.
+std::string main_change_phrase(const List& changes) {
+  const auto telling = std::ranges::find_if(
+      changes, [](const Value& change) { return !change["path"].as_string().starts_with("/metadata/"); });
+  const std::string first = change_phrase(telling != changes.end() ? *telling : changes.front(), value_width_in_tables);
+  return changes.size() == 1 ? first : fmt::format("{} (+{} more)", first, changes.size() - 1);
+}
+
 std::string changes_phrase(const Value& record) {
   std::string phrase = own_changes_phrase(record);
   if (record["gap"].is_null()) return phrase;
   const List& missed = record["gap"]["changes"].items();
   if (record["actor"].is_null()) return phrase + " [by a write that the log missed]";
   return fmt::format("{} [after a gap in the log{}]", phrase,
-                     missed.empty() ? "" : ", in which someone unknown changed " + first_of(missed));
+                     missed.empty() ? "" : ", in which someone unknown changed " + main_change_phrase(missed));
+}
+
+std::string deed_phrase(const Value& record) {
+  const std::string deed = fmt::format("{} {}", record["verb"].as_string(), object_phrase(record));
+  const std::string_view outcome = record["outcome"].as_string();
+  if (outcome == "denied") return fmt::format("was refused ({}): {}", record["code"].as_int(), deed);
+  if (outcome == "failed") return fmt::format("failed ({}) to {}", record["code"].as_int(), deed);
+  if (outcome == "applied") return "did " + deed;
+  return fmt::format("asked to {} ({})", deed, outcome.empty() ? "no answer is logged" : outcome);
 }
 
 std::string revert_phrase(const Value& record) {

@@ -15,6 +15,9 @@ std::string shortened(std::string text, size_t width);
 // "1 edit", "2 edits".
 std::string counted(int64_t count, std::string_view noun);
 
+// Whether a record is that of a create, or of an apply that made its object.
+bool creates(const Value& record);
+
 // "2027-01-02T14:38:30Z"
 std::string time_to_the_second(const Value& time);
 
@@ -26,6 +29,12 @@ std::string actor_phrase(const Value& actor);
 
 // "/spec/replicas: 2 -> 5"
 std::string change_phrase(const Value& change, size_t value_width);
+
+// The most telling of some changes, and how many more there are.
+std::string main_change_phrase(const List& changes);
+
+// What follows the actor in a sentence: "did patch deployments/shop/web", "was refused (403): ...".
+std::string deed_phrase(const Value& record);
 
 // What an edit did, in one line that also says what the log does not show.
 std::string changes_phrase(const Value& record);

@@ -6,6 +6,7 @@ Commands all_commands() {
   Commands commands;
   add_ingest_command(commands);
   add_list_commands(commands);
+  add_forensics_commands(commands);
   add_rules_commands(commands);
   add_policy_commands(commands);
   add_preflight_command(commands);

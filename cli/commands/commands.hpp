@@ -8,6 +8,7 @@ namespace kw::cli {
 void add_ingest_command(Commands& commands);
 void add_list_commands(Commands& commands);
 void add_maintenance_commands(Commands& commands);
+void add_forensics_commands(Commands& commands);
 void add_rules_commands(Commands& commands);
 void add_policy_commands(Commands& commands);
 void add_preflight_command(Commands& commands);

@@ -8,12 +8,9 @@
 namespace kw::cli {
 namespace {
 
-std::vector<Option> list_options(std::string_view query, std::vector<Option> options) {
-  for (const auto& more : {output_options(), query_options(query)}) {
-    options.insert(options.end(), more.begin(), more.end());
-  }
-  options.push_back({"-A,--all-namespaces", "In every namespace, which is the default", Option::Takes::nothing});
-  return options;
+std::vector<Option> list_options(std::string_view query, const std::vector<Option>& own) {
+  const Option everywhere{"-A,--all-namespaces", "In every namespace, which is the default", Option::Takes::nothing};
+  return joined({own, output_options(), {everywhere}, query_options(query)});
 }
 
 // A plain table has no column for what the full view adds, and that takes time to find.
@@ -50,6 +47,33 @@ int run_violations(const Arguments& arguments) {
   return exit_findings;
 }
 
+// The profile, and in prose also the latest edits, which the other formats leave to `edits --actor`.
+int run_actor(const Arguments& arguments) {
+  const api::Format format = output_format(arguments);
+  api::Pairs parameters = query_parameters("actors", arguments);
+  set_parameter(parameters, "actor", arguments.text("NAME"));
+  api::Pairs of_profile = query_parameters("actors/{actor}", arguments);
+  set_parameter(of_profile, "actor", arguments.text("NAME"));
+  if (format == api::Format::csv) {
+    print_list(arguments, "actors", parameters, api::actor_layout());
+    return exit_ok;
+  }
+  const Value profile = Client(arguments).ask("actors/{actor}", of_profile);
+  if (!api::is_table(format)) {
+    api::print_document(profile, format);
+    return exit_ok;
+  }
+  api::print(api::actor_text(profile, output_style(arguments)) + "\nEdits\n");
+  print_list(arguments, "edits", parameters, api::edit_layout());
+  return exit_ok;
+}
+
+int run_actors(const Arguments& arguments) {
+  if (arguments.has("NAME")) return run_actor(arguments);
+  print_list(arguments, "actors", query_parameters("actors", arguments), api::actor_layout());
+  return exit_ok;
+}
+
 }  // namespace
 
 void add_list_commands(Commands& commands) {
@@ -62,6 +86,8 @@ void add_list_commands(Commands& commands) {
                       [](const Arguments& arguments) { return run_list(arguments, "edits", api::edit_layout()); }});
   commands.push_back({"events", "List audit events, newest first", list_options("events", {watch}),
                       [](const Arguments& arguments) { return run_list(arguments, "events", api::event_layout()); }});
+  commands.push_back({"actors", "List who was active, or show one actor's credentials, clients and deeds",
+                      list_options("actors", {{"NAME", "The one actor to show"}, colour_option()}), run_actors});
 }
 
 }  // namespace kw::cli

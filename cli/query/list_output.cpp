@@ -1,6 +1,9 @@
 #include "cli/query/list_output.hpp"
 
+#include <unistd.h>
+
 #include <chrono>
+#include <cstdlib>
 #include <thread>
 
 #include "api/render/layouts.hpp"
@@ -40,12 +43,32 @@ constexpr int64_t max_watch_backlog = 1000;
 
 }  // namespace
 
+std::vector<Option> joined(const std::vector<std::vector<Option>>& groups) {
+  std::vector<Option> options;
+  for (const std::vector<Option>& group : groups) options.insert(options.end(), group.begin(), group.end());
+  return options;
+}
+
 std::vector<Option> output_options() {
   return {{.names = "-o,--output", .help = "table, wide, json, jsonl, yaml or csv", .fallback = "table"},
           {"--no-headers", "Leave out the header of a table or of CSV", Option::Takes::nothing}};
 }
 
 api::Format output_format(const Arguments& arguments) { return api::parse_format(arguments.text("output")); }
+
+Option colour_option() {
+  return {
+      .names = "--color", .help = "always, never, or auto: on a terminal, unless NO_COLOR is set", .fallback = "auto"};
+}
+
+api::Style output_style(const Arguments& arguments) {
+  const std::string when = arguments.text("color");
+  if (when != "auto" && when != "always" && when != "never")
+    throw Error("--color: use auto, always or never, not '{}'", when);
+  const char* opt_out = std::getenv("NO_COLOR");
+  const bool wanted = isatty(STDOUT_FILENO) != 0 && (opt_out == nullptr || *opt_out == '\0');
+  return {.colour = when == "auto" ? wanted : when == "always", .wide = output_format(arguments) == api::Format::wide};
+}
 
 void print_list(const Arguments& arguments, std::string_view query, api::Pairs parameters, const api::Layout& layout) {
   const Client client(arguments);
@@ -69,6 +92,7 @@ void print_list(const Arguments& arguments, std::string_view query, api::Pairs p
 }
 
 void report_on_list(std::string_view query, const Value& metadata, int64_t listed) {
+  std::fflush(stdout);
   if (listed == 0) log::info("no {} found", query);
   if (const std::string_view token = metadata["continue"].as_string(); !token.empty()) {
     log::info("the list was cut after {}; --limit 0 gives all, and --continue {} more", listed, token);

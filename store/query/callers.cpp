@@ -37,4 +37,17 @@ void for_each_caller(Connection& db, const Filter& filter, const std::function<v
   }
 }
 
+std::string actor_name(Connection& db, ActorId id) {
+  return db.query("SELECT name FROM actors WHERE id = ?", id).first_string().value_or("");
+}
+
+std::vector<UsedGrant> grants_used_by(Connection& db, std::string_view cluster, std::string_view username) {
+  return db
+      .query("SELECT reason, first_time FROM grants WHERE username = ? AND cluster = ? ORDER BY 2, 1", username,
+             cluster)
+      .collect([](const Query& row) {
+        return UsedGrant{row.string(0), row.integer(1)};
+      });
+}
+
 }  // namespace kw::store

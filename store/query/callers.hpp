@@ -20,4 +20,14 @@ struct KnownCaller {
 // It errs on the side of more, so resolve each request's actor as well.
 void for_each_caller(Connection& db, const Filter& filter, const std::function<void(const KnownCaller&)>& visit);
 
+std::string actor_name(Connection& db, ActorId id);
+
+struct UsedGrant {
+  std::string reason;  // the authorizer's
+  Time first = 0;
+};
+
+// What has allowed this user's writes, oldest first.
+std::vector<UsedGrant> grants_used_by(Connection& db, std::string_view cluster, std::string_view username);
+
 }  // namespace kw::store

@@ -20,7 +20,7 @@ Value to_value(const Place& place) {
 
 bool Filter::allows_place(const Place& place) const {
   const auto is_chosen = [&](const ResourceChoice& choice) {
-    return choice.resource == place.resource && (!choice.group || *choice.group == place.group) &&
+    return choice.names(place.group, place.resource) &&
            (!choice.subresource || *choice.subresource == place.subresource);
   };
   return (resources.empty() || std::ranges::any_of(resources, is_chosen)) && allows(clusters, place.cluster) &&

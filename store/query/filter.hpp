@@ -26,6 +26,10 @@ struct ResourceChoice {
   std::string resource;
   std::optional<std::string> group;
   std::optional<std::string> subresource;
+
+  bool names(std::string_view api_group, std::string_view plural) const {
+    return resource == plural && (!group || *group == api_group);
+  }
 };
 
 // What a request was about.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,11 +16,12 @@ struct KnownObject {
   ObjectKey key;
 };
 
-// The first `limit` objects that match the filter's clusters, resources, namespaces and names, and that have an edit or
-// a baseline. They come in the order of resource, group, cluster, namespace and name.
-std::vector<KnownObject> search_objects(Connection& db, const Filter& filter, int64_t limit);
+// The objects that match the filter's clusters, resources, namespaces and names, and that have an edit or a baseline.
+// They come in the order of resource, group, cluster, namespace and name. Stops when `visit` returns false.
+void for_each_object(Connection& db, const Filter& filter, const std::optional<ObjectKey>& after,
+                     const std::function<bool(const KnownObject&)>& visit);
+std::vector<KnownObject> first_objects(Connection& db, const Filter& filter, size_t limit);
 
-// The distinct resources of all objects, sorted.
-std::vector<std::string> known_resources(Connection& db);
+bool has_resource(Connection& db, std::string_view resource);
 
 }  // namespace kw::store
