@@ -45,6 +45,9 @@ struct Command {
   std::function<int(const Arguments&)> run;
 };
 
+// Its own, and those that every command has.
+std::vector<Option> options_of(const Command& command);
+
 using Commands = std::vector<Command>;
 
 // Every command, in the order that help lists them.

@@ -12,13 +12,6 @@
 namespace kw::cli {
 namespace {
 
-std::vector<Option> options_of(const Command& command) {
-  std::vector<Option> options = command.options;
-  options.push_back({.names = "--db", .help = "The database file", .fallback = "kubewitness.db"});
-  options.push_back({.names = "--config", .help = "A YAML configuration file"});
-  return options;
-}
-
 void declare(CLI::App& app, const Option& option) {
   CLI::Option* added =
       option.takes == Option::Takes::nothing ? app.add_flag(option.names) : app.add_option(option.names);
@@ -64,6 +57,13 @@ void require_known_command(const CLI::App& root, std::string_view word) {
 }
 
 }  // namespace
+
+std::vector<Option> options_of(const Command& command) {
+  std::vector<Option> options = command.options;
+  options.push_back({.names = "--db", .help = "The database file", .fallback = "kubewitness.db"});
+  options.push_back({.names = "--config", .help = "A YAML configuration file"});
+  return options;
+}
 
 int64_t Arguments::number(const std::string& name) const {
   const std::string given = text(name);

@@ -8,6 +8,7 @@
 #include "api/query/links.hpp"
 #include "api/query/objects.hpp"
 #include "core/json.hpp"
+#include "store/query/callers.hpp"
 #include "store/query/requests.hpp"
 #include "store/query/sources.hpp"
 #include "store/query/violations.hpp"

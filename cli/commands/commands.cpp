@@ -14,6 +14,7 @@ Commands all_commands() {
   add_serve_command(commands);
   add_forward_command(commands);
   add_setup_command(commands);
+  add_completion_command(commands);
   return commands;
 }
 

@@ -15,5 +15,6 @@ void add_preflight_command(Commands& commands);
 void add_serve_command(Commands& commands);
 void add_forward_command(Commands& commands);
 void add_setup_command(Commands& commands);
+void add_completion_command(Commands& commands);
 
 }  // namespace kw::cli

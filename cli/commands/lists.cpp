@@ -78,7 +78,8 @@ int run_actors(const Arguments& arguments) {
 
 void add_list_commands(Commands& commands) {
   const Option watch{"-w,--watch", "Print the latest, oldest first, and then each new one", Option::Takes::nothing};
-  const Option fail_on{"--fail-on", "Exit with 1 if a matching violation has this severity or a higher one"};
+  const Option fail_on{"--fail-on",
+                       "Exit with 1 on a violation this severe or more: critical, high, medium, low or info"};
   commands.push_back({"violations", "List the rules' findings, newest first",
                       list_options("violations", {watch, fail_on, rules_option()}), run_violations});
   commands.push_back({"edits", "List writes with who made them and what they changed, newest first",

@@ -22,7 +22,7 @@ struct Flag {
 };
 
 const std::vector<Flag> flags = {
-    {"since", {"--since", "From this time on: 2h, 7d, a date or RFC 3339"}},
+    {"since", {"--since", "From this time on (2h, 7d, a date or RFC 3339)"}},
     {"until", {"--until", "Up to this time"}},
     {"at", {"--at", "At this time: 2h, 7d, a date or RFC 3339 (default: the latest state)"}},
     {"cluster", {"--cluster", "In this cluster", Takes::many}},
@@ -35,7 +35,7 @@ const std::vector<Flag> flags = {
     {"verb", {"--verb", "get, list, watch, create, update, patch, delete, deletecollection or other", Takes::many}},
     {"rule", {"--rule", "With a violation of this rule; * is a wildcard", Takes::many}},
     {"severity", {"--severity", "With a violation of this severity: critical, high, medium, low or info", Takes::many}},
-    {"minSeverity", {"--min-severity", "With a violation of this severity or a higher one"}},
+    {"minSeverity", {"--min-severity", "With a violation this severe or more: critical, high, medium or low"}},
     {"auditID", {"--audit-id", "With this audit ID"}},
     {"path", {"--path", "With a change at or below this JSON Pointer"}},
     {"from", {"--from", "With a change from this value; null stands for unset"}},

@@ -57,8 +57,7 @@ std::vector<Option> output_options() {
 api::Format output_format(const Arguments& arguments) { return api::parse_format(arguments.text("output")); }
 
 Option colour_option() {
-  return {
-      .names = "--color", .help = "always, never, or auto: on a terminal, unless NO_COLOR is set", .fallback = "auto"};
+  return {.names = "--color", .help = "When to use colour: auto, always or never", .fallback = "auto"};
 }
 
 api::Style output_style(const Arguments& arguments) {
