@@ -111,6 +111,7 @@ void Analyzer::add_row(Row row, Resolver::Resolved& resolved, std::string_view t
     ledger_.add_row(row);
   } else {
     for (const RowId affected : timelines_.add(row, object.is_new)) pending_.insert(affected);
+    history_.forget(row.object);
     if (row.effect != Effect::none) object_changed(key_, row.time);
   }
   counts_.edits += row.kind == RowKind::edit ? 1 : 0;

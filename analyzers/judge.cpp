@@ -71,9 +71,9 @@ class Recorder {
 
 // After a controller's write that no rule compared with the old object, only a gap in versions is worth a look.
 bool may_follow_missed_write(const Row& row, const RowFacts& facts) {
-  const bool changed_known_object =
-      row.outcome == Outcome::applied && row.shown == Shown::object && row.previous != 0 && !row.is_create();
-  return changed_known_object && (row.gap || row.origin != Origin::controller || facts.has_opened_revision());
+  if (row.effect == Effect::none || row.shown != Shown::object || row.previous == 0 || row.is_create()) return false;
+  return row.gap ||
+         (row.outcome == Outcome::applied && (row.origin != Origin::controller || facts.has_opened_revision()));
 }
 
 }  // namespace

@@ -92,8 +92,7 @@ List RowFacts::live_objects(const ObjectKey& pattern) {
   lookups_.push_back({pattern.name.empty() ? resource_lookup(pattern) : object_lookup(pattern)});
   List objects;
   for (const ObjectId id : history_.past().find_objects(pattern)) {
-    const State state = history_.state_at(id, row_.time);
-    if (state.object && !state.gone) objects.push_back(*state.object);
+    if (Value object = history_.look_up(id, row_.time); !object.is_null()) objects.push_back(std::move(object));
   }
   return objects;
 }

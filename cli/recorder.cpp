@@ -77,8 +77,14 @@ void Recorder::reanalyze(const rules::Rules& rules) {
   reset_analyzer();
 }
 
+// The states that a round keeps take room too, so a size may take several rounds.
 int64_t Recorder::prune(const store::Retention& retention) {
-  writer_.archive_writer().seal_tail();
+  int64_t total = 0;
+  while (const int64_t events = prune_once(retention)) total += events;
+  return total;
+}
+
+int64_t Recorder::prune_once(const store::Retention& retention) {
   store::Pruning pruning(writer_, retention);
   if (pruning.events() == 0) return 0;
   analyzers::History history(writer_);

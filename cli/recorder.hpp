@@ -24,6 +24,7 @@ class Recorder {
   store::Writer& writer() { return writer_; }
 
  private:
+  int64_t prune_once(const store::Retention& retention);
   // For when rows have changed behind its back.
   void reset_analyzer();
 

@@ -134,10 +134,9 @@ bool is_dry_run(Verb verb, std::string_view uri, const Fields& fields) {
          (verb == Verb::create && asks_for_it(child(fields.request, "deleteOptions")));
 }
 
-Returned read_metadata(const Field& metadata, bool whole, EventBatch& batch) {
+Returned read_object(const Field& object, bool whole, EventBatch& batch) {
   Returned returned{.whole = whole};
-  bool grace_over = false;
-  for_each_member(metadata, [&](std::string_view key, element value) {
+  for_each_member(child(object, "metadata"), [&](std::string_view key, element value) {
     // clang-format off
     if (key == "name") returned.name = batch.copy(text_of(value));
     else if (key == "namespace") returned.ns = batch.copy(text_of(value));
@@ -145,11 +144,13 @@ Returned read_metadata(const Field& metadata, bool whole, EventBatch& batch) {
     else if (key == "resourceVersion") returned.version = batch.copy(text_of(value));
     else if (key == "generation") returned.generation = integer_of(value);
     else if (key == "deletionTimestamp") returned.deleting = value.is_string();
-    else if (key == "deletionGracePeriodSeconds") grace_over = integer_of(value) == 0;
+    else if (key == "deletionGracePeriodSeconds") returned.held |= integer_of(value) > 0;
     else if (key == "finalizers") for_each_item(value, [&](element) { returned.held = true; });
     // clang-format on
   });
-  returned.held |= returned.deleting && !grace_over;
+  // A Namespace has finalizers of its own.
+  if (returned.deleting)
+    for_each_item(child(child(object, "spec"), "finalizers"), [&](element) { returned.held = true; });
   return returned;
 }
 
@@ -157,11 +158,14 @@ void read_returned(const Fields& fields, const Event& event, EventBatch& batch, 
   const std::string_view kind = text_of(child(fields.response, "kind"));
   if (event.verb == Verb::remove_collection) {
     for_each_item(child(fields.response, "items"),
-                  [&](element item) { out.push_back(read_metadata(child(item, "metadata"), true, batch)); });
+                  [&](element item) { out.push_back(read_object(item, true, batch)); });
   } else if (kind == "Status") {
-    out.push_back(read_metadata(child(fields.response, "details"), false, batch));
-  } else if (const Field metadata = child(fields.response, "metadata"); metadata && kind != "Table") {
-    out.push_back(read_metadata(metadata, kind != "Scale" && kind != "PartialObjectMetadata", batch));
+    // An error's details may be about another object, such as a namespace that is missing.
+    const Field details = event.code < 400 ? child(fields.response, "details") : std::nullopt;
+    out.push_back(
+        {.name = batch.copy(text_of(child(details, "name"))), .uid = batch.copy(text_of(child(details, "uid")))});
+  } else if (child(fields.response, "metadata") && kind != "Table") {
+    out.push_back(read_object(fields.response, kind != "Scale" && kind != "PartialObjectMetadata", batch));
   } else if (event.name.empty() && event.has_request_body) {
     out.push_back({.name = batch.copy(text_of(child(child(fields.request, "metadata"), "name")))});
   }

@@ -1,26 +1,11 @@
 #include "store/block.hpp"
 
-#include <zstd.h>
-
-#include <memory>
-
 #include "core/hash.hpp"
+#include "store/compression.hpp"
 #include "store/varint.hpp"
 
 namespace kw::store {
 namespace {
-
-// Far above any block that ingest writes; it stops a damaged header from exhausting memory.
-constexpr uint64_t max_stream_bytes = 1 << 30;
-
-std::string decompress(std::string_view frame) {
-  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
-  const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (size > max_stream_bytes) throw DamagedBlock();
-  std::string stream(size, '\0');
-  if (ZSTD_decompressDCtx(context.get(), stream.data(), size, frame.data(), frame.size()) != size) throw DamagedBlock();
-  return stream;
-}
 
 void append_uuid(std::string_view bytes, std::string& out) {
   char text[36];

@@ -1,5 +1,4 @@
 #include <absl/container/flat_hash_map.h>
-#include <zstd.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +8,7 @@
 #include "core/hash.hpp"
 #include "store/block.hpp"
 #include "store/block_filter.hpp"
+#include "store/compression.hpp"
 #include "store/varint.hpp"
 
 namespace kw::store {
@@ -53,8 +53,8 @@ class Packer {
 
     pieces_.clear();
     habits_.clear();
-    for (std::string* stream : {&steps_, &ids_, &piece_text_, &bodies_, &compressed_}) {
-      if (stream != &compressed_) stream->clear();
+    for (std::string* stream : {&steps_, &ids_, &piece_text_, &bodies_}) {
+      stream->clear();
       if (stream->capacity() > max_kept_bytes) std::string().swap(*stream);
     }
     return data;
@@ -164,15 +164,10 @@ class Packer {
     take(formatted_time_length);
   }
 
-  void append_compressed(std::string_view stream, std::string& out) {
-    if (compressed_.size() < ZSTD_compressBound(stream.size())) compressed_.resize(ZSTD_compressBound(stream.size()));
-    ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_compressionLevel, 1);
-    ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_windowLog, 22);
-    const size_t size =
-        ZSTD_compress2(zstd_.get(), compressed_.data(), compressed_.size(), stream.data(), stream.size());
-    if (ZSTD_isError(size) != 0) throw Error("cannot compress a block: {}", ZSTD_getErrorName(size));
-    put_varint(out, size);
-    out.append(compressed_, 0, size);
+  static void append_compressed(std::string_view stream, std::string& out) {
+    const std::string_view frame = compress(stream);
+    put_varint(out, frame.size());
+    out += frame;
   }
 
   static constexpr std::string_view received_key = R"(ReceivedTimestamp":")";
@@ -181,8 +176,7 @@ class Packer {
   std::string_view rest_;  // of the event being cut
   absl::flat_hash_map<std::string_view, uint32_t, PieceHash, std::equal_to<>> pieces_;
   absl::flat_hash_map<const Caller*, Habits> habits_;
-  std::string steps_, ids_, piece_text_, bodies_, compressed_;
-  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd_{ZSTD_createCCtx(), ZSTD_freeCCtx};
+  std::string steps_, ids_, piece_text_, bodies_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "store/pruning.hpp"
 
 #include "core/json.hpp"
+#include "store/compression.hpp"
 #include "store/logbook.hpp"
 
 namespace kw::store {
@@ -20,8 +21,8 @@ Seq Pruning::end_for(const Retention& retention) {
 
   Seq end = start_;
   Query blocks = db_.query(
-      "SELECT first_seq + events, last_time, length(data) FROM block_data JOIN blocks USING (first_seq) ORDER BY "
-      "first_seq");
+      "SELECT first_seq + events, last_time, length(data) FROM block_data JOIN blocks USING (first_seq)"
+      " WHERE chain IS NOT NULL ORDER BY first_seq");
   while (blocks.step() && (bytes_to_drop > 0 || blocks.integer(1) < retention.before.value_or(earliest_time))) {
     end = blocks.integer(0);
     bytes_to_drop -= static_cast<double>(blocks.integer(2));
@@ -46,7 +47,7 @@ std::vector<RowId> Pruning::rows_still_needed(ObjectId object) {
 void Pruning::keep(RowId row, const Value& state, bool exact) {
   const Value event =
       Value::map({{"verb", name_of(Verb::baseline)}, {exact ? "responseObject" : "requestObject", state}});
-  db_.run("REPLACE INTO keeping VALUES (?, ?, ?)", row, exact, to_json(event));
+  db_.run("REPLACE INTO keeping VALUES (?, ?, ?)", row, exact, Blob{compress(to_json(event))});
 }
 
 void Pruning::finish() {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "core/json.hpp"
+#include "store/compression.hpp"
 #include "store/schema.hpp"
 
 namespace kw::store {
@@ -55,7 +56,7 @@ Access Reader::read_access(const Query& query) {
 int64_t Reader::caller_hash(const Caller& caller) { return static_cast<int64_t>(quick_hash(caller.key)); }
 
 std::string Reader::event_text(RowId id) {
-  if (auto kept = db_.query("SELECT event FROM kept_states WHERE row = ?", id).first_string()) return std::move(*kept);
+  if (auto kept = db_.query("SELECT event FROM kept_states WHERE row = ?", id).first_string()) return decompress(*kept);
   const auto block = archive_.block_of(seq_of(id));
   return block->text(seq_of(id) - block->first_seq());
 }

@@ -19,8 +19,8 @@ CREATE TABLE block_data (
   data      BLOB NOT NULL
 );
 CREATE TABLE prunings (time INTEGER NOT NULL, through_seq INTEGER NOT NULL, events INTEGER NOT NULL);
--- Objects' last states from pruned blocks, as baseline events.
-CREATE TABLE kept_states (row INTEGER PRIMARY KEY, event TEXT NOT NULL);
+-- Objects' last states from pruned blocks, as baseline events in zstd frames.
+CREATE TABLE kept_states (row INTEGER PRIMARY KEY, event BLOB NOT NULL);
 
 -- Sources.
 CREATE TABLE positions (source TEXT PRIMARY KEY, position TEXT NOT NULL, delivered INTEGER NOT NULL) WITHOUT ROWID;

@@ -204,7 +204,7 @@ Attribution attribute(const State& last, const Value& after, const Write& write)
   const std::string_view known = old["metadata"]["resourceVersion"].as_string();
   const Row& row = write.row();
   const auto is_known = [&](int64_t version) { return version > 0 && std::to_string(version) == known; };
-  const bool unbroken = is_known(row.base_version) || is_known(row.version - 1) || is_known(row.version);
+  const bool unbroken = is_known(row.base_version) || is_known(row.version);
   if (last.exact && unbroken && old["apiVersion"] == after["apiVersion"]) return {old, ""};
   return Attributor(last, old, after, write).run();
 }

@@ -37,7 +37,10 @@ class Differ {
     if (std::ranges::find(bookkeeping, path) != bookkeeping.end()) return;
     const auto has_members = [](const Value* value) { return value != nullptr && !value->members().empty(); };
     const auto is_map_or_absent = [](const Value* value) { return value == nullptr || value->is_map(); };
-    if ((has_members(before) && is_map_or_absent(after)) || (has_members(after) && is_map_or_absent(before))) {
+    // The apiserver does not store these when they are empty.
+    const bool empty_is_absent = path == "/metadata/labels" || path == "/metadata/annotations";
+    if (empty_is_absent || (has_members(before) && is_map_or_absent(after)) ||
+        (has_members(after) && is_map_or_absent(before))) {
       return compare_maps(path, before != nullptr ? *before : Value(), after != nullptr ? *after : Value());
     }
     if (before != nullptr && after != nullptr) {

@@ -86,6 +86,18 @@ State History::state_at(ObjectId object, Time time) {
   return row ? state_after(*row) : State();
 }
 
+Value History::look_up(ObjectId object, Time time) {
+  if (const Latest* latest = latest_.find(object); latest != nullptr && time >= latest->since) return latest->object;
+  const State state = state_at(object, time);
+  Value found =
+      state.object && !state.gone ? with_pointer(*state.object, "/metadata/managedFields", std::nullopt) : Value();
+  const std::vector<Row> newest = past_.revisions({.object = object});
+  if (!newest.empty() && newest.front().time <= time) {
+    latest_.put(object, {newest.front().time, found}, sizeof(Latest) + to_json(found).size());
+  }
+  return found;
+}
+
 Revision History::deletion(const Write& write, const State& last) {
   const Row& row = write.row();
   Revision revision{.after = Value()};
@@ -122,11 +134,12 @@ Revision History::revision(const Row& row) {
   const std::optional<Value> result = request.result();
   if (row.kind == RowKind::baseline) return {.after = result};
   if (row.is_create()) return {.before = Value(), .after = result ? result : request.replay(Value())};
-  if (row.outcome == Outcome::no_op && result) return {.before = result, .after = result};
+  if (row.outcome == Outcome::no_op && result && !row.gap) return {.before = result, .after = result};
 
   const State last = state_before(row);
   if (last.object && result) {
     auto [before, gap] = attribute(last, *result, request);
+    if (row.outcome == Outcome::no_op) before = *result;
     const bool comparable = !gap.empty() && (*last.object)["apiVersion"] == (*result)["apiVersion"];
     return {std::move(before), result, std::move(gap), comparable ? *last.object : Value()};
   }
@@ -138,7 +151,10 @@ Revision History::revision(const Row& row) {
     return {.before = other_base ? std::nullopt : last.object, .after = request.replay(*last.object)};
   }
   const bool holds_all = row.subresource.empty() && (row.verb == Verb::update || request.is_apply());
-  return {.after = result ? result : holds_all ? request.replay(Value()) : std::nullopt};
+  return {.before = row.outcome == Outcome::no_op ? result : std::nullopt,
+          .after = result      ? result
+                   : holds_all ? request.replay(Value())
+                               : std::nullopt};
 }
 
 Setter History::last_setter(const Row& row, std::string_view pointer) {

@@ -49,16 +49,29 @@ class History {
   State state_before(const Row& row);
   State state_at(ObjectId object, Time time);
 
+  // The object without its managedFields, or null if it is unknown or gone. Rules look up whole resources again and
+  // again, so latest states are remembered: call `forget` when the object gets a revision.
+  Value look_up(ObjectId object, Time time);
+  void forget(ObjectId object) { latest_.erase(object); }
+
   // Who last set the field at `pointer` in the state that `row` met.
   Setter last_setter(const Row& row, std::string_view pointer);
 
  private:
   static constexpr size_t cached_text_bytes = 256 << 10;
 
+  static constexpr size_t looked_up_text_bytes = 4 << 20;
+
+  struct Latest {
+    Time since = earliest_time;
+    Value object;
+  };
+
   Revision deletion(const Write& write, const State& last);
 
   Past& past_;
   Cache<RowId, Value> events_{cached_text_bytes};
+  Cache<ObjectId, Latest> latest_{looked_up_text_bytes};
 };
 
 }  // namespace kw::analyzers

@@ -29,8 +29,10 @@ void link(Row& row, const Row& previous) {
   row.previous = previous.id;
   row.gap = misses_a_write(row, previous);
   if (row.effect == Effect::none || row.kind != RowKind::edit) return;
-  const bool unchanged = have_comparable_versions(row, previous) && row.version == previous.version &&
-                         row.effect == Effect::stored && !row.is_create() && !row.is_delete();
+  const bool same_version =
+      row.version > 0 &&
+      (row.version == row.base_version || (have_comparable_versions(row, previous) && row.version == previous.version));
+  const bool unchanged = same_version && row.effect == Effect::stored && !row.is_create() && !row.is_delete();
   row.outcome = unchanged ? Outcome::no_op : Outcome::applied;
 }
 

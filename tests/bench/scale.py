@@ -1,23 +1,36 @@
 """`ingest` of 10M events with over a million objects and 100,000 actors. Its input takes 19 GB of disk."""
 
-import re
+import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 
 from tests.bench.bench import BUSY_LOG, Bench
 from tests.bench.grow_log import grown
 
 COPIES = 120
-NODE_USER = re.compile(rb'"username":"system:node:')
-POD_NAME = re.compile(rb'(?<="name":")[a-z0-9-]+-[a-z0-9]{8,10}-[a-z0-9]{5}"')
+SLICE_EVENTS = 2000
 
 
 def crowded() -> Iterator[bytes]:
-    yield from grown(BUSY_LOG, COPIES)
+    """Each slice of each copy gets its own nodes and team namespaces."""
+    for copy, log in enumerate(grown(BUSY_LOG, COPIES)):
+        lines = log.splitlines(keepends=True)
+        for start in range(0, len(lines), SLICE_EVENTS):
+            tag = b"%d-%d-" % (copy, start // SLICE_EVENTS)
+            text = b"".join(lines[start : start + SLICE_EVENTS])
+            yield text.replace(b"worker-", b"worker-" + tag).replace(b'"namespace":"team', b'"namespace":"' + tag)
 
 
 def run(bench: Bench) -> None:
-    log = bench.input("ten-million.jsonl", crowded)
-    cost = bench.ingest_once(log, bench.scratch / "scale.db")
-    ratio = cost.seconds / 10 / bench.million_ingest.seconds
-    bench.report("10M events", f"{ratio:.2f}x the time per event of 1M", "1.2x", ratio <= 1.2)
+    log, db = bench.input("crowded.jsonl", crowded), bench.scratch / "scale.db"
+    cost = bench.ingest_once(log, db)
+    with closing(sqlite3.connect(f"file:{db}?mode=ro", uri=True)) as connection:
+        objects, actors = connection.execute(
+            "SELECT (SELECT count(*) FROM objects), (SELECT count(DISTINCT username) FROM callers)"
+        ).fetchone()
+    # The file may not fit in the page cache, and then wall time is the disk's.
+    cpu = cost.cpu_seconds / 10 / bench.million_ingest.cpu_seconds
+    wall = cost.seconds / 10 / bench.million_ingest.seconds
+    what = f"10M events, {objects:,} objects, {actors:,} actors"
+    bench.report(what, f"{wall:.2f}x the time per event of 1M ({cpu:.2f}x the CPU time)", "1.2x", wall <= 1.2)
     bench.report("its peak memory", f"{cost.peak_mb:.0f} MB", "under 256 MB", cost.peak_mb < 256)

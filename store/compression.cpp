@@ -1,0 +1,45 @@
+#include "store/compression.hpp"
+
+#include <zstd.h>
+
+#include <memory>
+
+#include "store/varint.hpp"
+
+namespace kw::store {
+namespace {
+
+constexpr int level = 1;
+// Spans a whole block, where the default of that level would forget an object's last revision.
+constexpr int window_log = 22;
+// Far above any block that ingest writes; it stops a damaged header from exhausting memory.
+constexpr uint64_t max_frame_content = 1 << 30;
+
+}  // namespace
+
+std::string_view compress(std::string_view bytes) {
+  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  // Never initialised, so only the pages that frames have used take memory.
+  thread_local std::unique_ptr<char[]> frame;
+  thread_local size_t capacity = 0;
+  if (capacity < ZSTD_compressBound(bytes.size())) {
+    capacity = 2 * ZSTD_compressBound(bytes.size());
+    frame = std::make_unique_for_overwrite<char[]>(capacity);
+  }
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, level);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, window_log);
+  const size_t size = ZSTD_compress2(context.get(), frame.get(), capacity, bytes.data(), bytes.size());
+  if (ZSTD_isError(size) != 0) throw Error("cannot compress: {}", ZSTD_getErrorName(size));
+  return {frame.get(), size};
+}
+
+std::string decompress(std::string_view frame) {
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size > max_frame_content) throw DamagedBlock();
+  std::string bytes(size, '\0');
+  if (ZSTD_decompressDCtx(context.get(), bytes.data(), size, frame.data(), frame.size()) != size) throw DamagedBlock();
+  return bytes;
+}
+
+}  // namespace kw::store
