@@ -13,5 +13,5 @@ endif()
 
 if(KW_SANITIZE STREQUAL thread)
   add_library(c11_threads OBJECT tests/support/c11_threads.cpp)
-  link_libraries(c11_threads $<TARGET_OBJECTS:c11_threads>)
+  link_libraries(c11_threads)
 endif()
