@@ -39,7 +39,7 @@ void BacktestTally::add(Listing<Order>& listing, Order order, Value record) cons
 
 void BacktestTally::add_write(analyzers::RowFacts& write, Time time, const rules::Verdict& verdict) {
   ++writes_;
-  count_reasons(unevaluated_, "writes", verdict);
+  count_reasons(unevaluated_, "write", verdict);
   if (verdict.findings.empty()) return;
   const rules::Finding& finding = verdict.findings.front();
   const rules::Target target = write.target();
@@ -62,7 +62,7 @@ void BacktestTally::add_write(analyzers::RowFacts& write, Time time, const rules
 }
 
 void BacktestTally::add_object(const ObjectKey& key, Question question, const rules::Verdict& verdict) {
-  count_reasons(unevaluated_, "objects", verdict);
+  count_reasons(unevaluated_, "object", verdict);
   if (verdict.findings.empty()) return;
   const Value record = Value::map(
       {{"cluster", key.cluster}, {"message", verdict.findings.front().message}, {"object", kw::to_value(key)}});

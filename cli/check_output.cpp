@@ -5,34 +5,25 @@
 #include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "core/yaml.hpp"
 
 namespace kw::cli {
 
-Option report_format_option() {
-  return {.names = "-o,--output", .help = "text, json, jsonl or yaml", .fallback = "text"};
+Option CheckOutput::option() {
+  return {.names = "-o,--output", .help = "table, json, jsonl or yaml", .fallback = "table"};
 }
 
-void print_results(const Arguments& arguments, const List& results, void (*print_text)(const Value&)) {
-  const std::string format = arguments.text("output");
-  const Value all = Value::map({{"items", Value::list(results)}});
-  if (format == "text" || format == "table") {
+CheckOutput::CheckOutput(const Arguments& arguments) : format_(api::parse_format(arguments.text("output"))) {
+  if (format_ == api::Format::csv) throw Error("this answer is not one table; use -o json, jsonl or yaml");
+}
+
+void CheckOutput::print(const List& results, void (*print_text)(const Value&)) const {
+  if (api::is_table(format_)) {
     std::ranges::for_each(results, print_text);
-  } else if (format == "jsonl") {
-    for (const Value& result : results) fmt::print("{}\n", to_json(result));
-  } else if (format == "json" || format == "yaml") {
-    fmt::print("{}", format == "json" ? to_json(all, 2) + "\n" : to_yaml(all));
-  } else {
-    throw Error("-o: '{}' is not a format; use text, json, jsonl or yaml", format);
+    return;
   }
-}
-
-std::string object_label(const Value& object) {
-  const auto then = [&](const char* key, const char* separator) {
-    return object[key] == "" ? "" : separator + shown(object[key]);
-  };
-  const std::string label = shown(object["resource"]) + then("group", ".") + then("name", "/");
-  return object["namespace"] == "" ? label : shown(object["namespace"]) + "/" + label;
+  api::ListPrinter printer(format_, {});
+  for (const Value& result : results) printer.add({result});
+  printer.finish(Value::map({}));
 }
 
 std::string shown(const Value& value) { return printable(to_text(value)); }

@@ -2,19 +2,23 @@
 
 #include <string>
 
+#include "api/render/list_printer.hpp"
 #include "cli/command.hpp"
 
-// Output for commands that give a report for people, and the same as data.
+// Output for commands whose results are each a small report: prose for people, or the same as data.
 namespace kw::cli {
 
-// -o text|json|jsonl|yaml
-Option report_format_option();
+class CheckOutput {
+ public:
+  static Option option();
+  // Throws Error for a bad format, so make it before the work.
+  explicit CheckOutput(const Arguments& arguments);
 
-// Prints `results` in the format asked for, each through `print_text` if that is text. Throws Error for a bad format.
-void print_results(const Arguments& arguments, const List& results, void (*print_text)(const Value&));
+  void print(const List& results, void (*print_text)(const Value&)) const;
 
-// The `object` of a record, as "eksa-system/hardware.tinkerbell.org/node-1", safe for a terminal.
-std::string object_label(const Value& object);
+ private:
+  api::Format format_;
+};
 
 // A string or number of a record, safe for a terminal.
 std::string shown(const Value& value);

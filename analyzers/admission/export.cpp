@@ -46,7 +46,6 @@ void add_resource_rules(const std::vector<rules::ResourcePattern>& patterns, con
 Value constraints_of(const rules::RuleInfo& info) {
   List included, excluded;
   for (const rules::Match& match : info.matches) {
-    if (!match.on_edits()) throw Inexpressible("it watches requests by verb, and admission sees only what they store");
     if (!match.outcomes.contains(Outcome::applied)) throw Inexpressible("it watches requests that fail anyway");
     for (const Origin origin : {Origin::controller, Origin::automation, Origin::manual}) {
       if (!match.origins.contains(origin)) throw Inexpressible("admission cannot tell a person from a controller");
@@ -75,7 +74,7 @@ class Exporter {
       : rule_(rule), logic_(rule.logic()), cel_(definitions_of(rule), rule.pack().params()) {}
 
   Value spec() {
-    Members spec = {{"failurePolicy", "Fail"}, {"matchConstraints", constraints_of(rule_.info)}};
+    Members spec = {{"failurePolicy", "Fail"}};
     if (std::ranges::none_of(rule_.info.matches, &rules::Match::control_plane)) {
       const Value condition = Value::map({{"expression", not_the_control_plane}, {"name", "not-the-control-plane"}});
       spec.push_back({"matchConditions", Value::list({condition})});
@@ -87,6 +86,7 @@ class Exporter {
     for (const rules::Check& check : logic_.checks) validations.push_back(validation(check, validations.size() + 1));
     spec.push_back({"validations", Value::list(std::move(validations))});
     if (!cel_.variables().empty()) spec.push_back({"variables", Value::list(cel_.variables())});
+    spec.push_back({"matchConstraints", constraints_of(rule_.info)});
     add_notes();
     return Value::map(std::move(spec));
   }
@@ -192,8 +192,9 @@ Exported export_rule(const rules::Rule& rule, std::string_view action) {
   const auto* written = dynamic_cast<const rules::PackRule*>(&rule);
   if (written == nullptr) throw Inexpressible("it is an admission policy already");
   if (rule.info.fallback) throw Inexpressible("it reports what the log lacks");
-  for (const char* window : {"threshold", "sequence", "firstSeen"}) {
-    if (!written->field(window).value().is_null()) throw Inexpressible("admission has no memory of earlier requests");
+  if (written->has_memory()) throw Inexpressible("admission has no memory of earlier requests");
+  if (!std::ranges::all_of(rule.info.matches, &rules::Match::on_edits)) {
+    throw Inexpressible("it watches requests, such as reads and refusals, and not what they store");
   }
   Exporter exporter(*written);
   const Value spec = exporter.spec();

@@ -4,7 +4,19 @@
 
 #include <algorithm>
 
+#include "analyzers/rules/rule_set.hpp"
+#include "core/files.hpp"
+
 namespace kw::admission {
+
+std::vector<rules::Node> read_documents(const std::vector<std::string>& paths) {
+  std::vector<rules::Node> documents;
+  for (const std::string& file : rules::rule_files(paths, {})) {
+    for (rules::Node& document : rules::Node::parse(read_file(file), file)) documents.push_back(std::move(document));
+  }
+  if (documents.empty()) throw Error("{} holds no manifest", paths.front());
+  return documents;
+}
 
 std::vector<rules::Node> objects_in(const std::vector<rules::Node>& documents) {
   std::vector<rules::Node> objects;

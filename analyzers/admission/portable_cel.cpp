@@ -35,14 +35,14 @@ constexpr std::pair<std::string_view, std::string_view> beyond_admission[] = {
     {"request.cluster", "the cluster's name"}};
 
 // The apiserver accepts these only from 1.35, or never.
-constexpr std::string_view newer_functions[] = {"flatten", "distinct", "slice",    "sort",
-                                                "sortBy",  "reverse",  "includes", "range"};
+constexpr std::string_view newer_functions[] = {"flatten", "distinct", "slice",   "sort",
+                                                "sortBy",  "reverse",  "includes"};
 
 [[noreturn]] void lack(std::string_view name) {
   for (const auto& [known, what] : beyond_admission) {
     if (known == name) throw Inexpressible("admission cannot see {} ({})", what, name);
   }
-  throw Inexpressible("the apiserver's CEL has no '{}'", name);
+  throw Inexpressible("the apiserver's CEL has no {}(), as of Kubernetes 1.34", name);
 }
 
 // The functions of rules that CEL alone can stand in for.
@@ -236,11 +236,12 @@ PortableCel::Text PortableCel::write_call(const Expression& call, const Scope& s
 }
 
 PortableCel::Text PortableCel::write_method(const Expression& method, const Scope& scope) {
-  if (std::ranges::count(newer_functions, method.text) > 0) lack(method.text);
   const std::string qualified = cel::dotted_name(method.operands[0]) + "." + method.text;
+  if (qualified == "lists.range") lack(qualified);
   if (cel::is_builtin(qualified)) return {fmt::format("{}({})", qualified, arguments(method, 1, scope))};
 
   const std::string subject = operand(method.operands[0], scope, primary);
+  if (std::ranges::count(newer_functions, method.text) > 0) lack(method.text);
   Scope inner = scope;
   for (size_t i = 1; i <= cel::macro_variables(method); ++i) {
     const std::string& name = method.operands[i].text;

@@ -4,6 +4,7 @@
 
 #include "analyzers/admission/manifests.hpp"
 #include "analyzers/history/patch.hpp"
+#include "analyzers/rules/pack.hpp"
 #include "core/json.hpp"
 #include "core/pointer.hpp"
 
@@ -81,6 +82,12 @@ Value applied(const Value& live, const Value& manifest, std::string_view group, 
   return analyzers::apply_patch(without_dropped(live, without_server_fields(last), wanted), wanted, type).value();
 }
 
+// What someone did before says nothing of a manifest.
+bool is_about_habits(const rules::Rule& rule) {
+  const auto* written = dynamic_cast<const rules::PackRule*>(&rule);
+  return written != nullptr && written->has_memory();
+}
+
 class Preflight {
  public:
   Preflight(const PreflightOptions& options, const rules::RuleSet& rules, Past& past,
@@ -97,7 +104,7 @@ class Preflight {
 
     List violations, unevaluated;
     for (const rules::Finding& finding : verdict.findings) {
-      if (finding.provisional) continue;  // about what the log has not seen, which says nothing of the manifest
+      if (is_about_habits(rules_.at(finding.rule))) continue;
       violations.push_back(Value::map({{"advice", rules_.at(finding.rule).info.advice},
                                        {"message", finding.message},
                                        {"path", finding.path},

@@ -109,6 +109,10 @@ std::vector<Node> PackRule::checks() const {
   return all;
 }
 
+bool PackRule::has_memory() const {
+  return definition_.has("threshold") || definition_.has("sequence") || definition_.has("firstSeen");
+}
+
 const RuleLogic& PackRule::logic() const {
   std::call_once(compiled_, [this] { logic_ = std::make_unique<const RuleLogic>(*this); });
   return *logic_;

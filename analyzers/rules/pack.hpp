@@ -44,6 +44,8 @@ class PackRule final : public Rule {
   Node field(std::string_view key) const;
   // Its `checks`. A rule without them is its own single check, `when` included.
   std::vector<Node> checks() const;
+  // Whether earlier requests decide if it fires: it has a threshold, a sequence or a firstSeen.
+  bool has_memory() const;
   // Throws Error.
   const RuleLogic& logic() const;
 

@@ -2,12 +2,13 @@
 #include <algorithm>
 
 #include "analyzers/admission/export.hpp"
+#include "analyzers/admission/manifests.hpp"
 #include "analyzers/rules/rule_set.hpp"
 #include "api/backtest.hpp"
+#include "api/render/phrases.hpp"
 #include "cli/analysis_options.hpp"
 #include "cli/check_output.hpp"
 #include "cli/commands/commands.hpp"
-#include "core/files.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
@@ -16,71 +17,67 @@ namespace kw::cli {
 namespace {
 
 api::Policies read_policies(const std::vector<std::string>& paths) {
-  std::vector<rules::Node> documents;
-  for (const std::string& file : rules::rule_files(paths, {})) {
-    for (const rules::Node& document : rules::Node::parse(read_file(file), file)) {
-      if (document.has("pack")) document.fail("this is a rule pack; backtest what `rules export` makes of its rules");
-      documents.push_back(document);
-    }
+  const std::vector<rules::Node> documents = admission::read_documents(paths);
+  for (const rules::Node& document : documents) {
+    if (document.has("pack")) document.fail("this is a rule pack; backtest what `rules export` makes of its rules");
   }
   api::Policies policies = admission::load_policies(documents);
   if (policies.empty()) throw Error("{} holds no ValidatingAdmissionPolicy", paths.front());
   return policies;
 }
 
-void print_rest(const Value& listing) {
-  const int64_t rest = listing["count"].as_int() - std::ssize(listing["items"].items());
-  if (rest > 0) fmt::print("  and {} more; --limit 0 lists all\n", rest);
+void print_table(std::string_view heading, const List& rows, std::vector<api::Column> columns) {
+  if (rows.empty()) return;
+  fmt::print("\n{}\n", heading);
+  api::ListPrinter printer(api::Format::table, {.table = std::move(columns)});
+  for (const Value& row : rows) printer.add({row});
+  printer.finish({});
 }
 
-void print_objects(const Value& listing, std::string_view heading) {
-  if (listing["count"] == 0) return;
-  fmt::print("\n{}: {}\n", heading, listing["count"].as_int());
-  for (const Value& entry : listing["items"].items()) {
-    fmt::print("  {}: {}\n", object_label(entry["object"]), shown(entry["message"]));
-  }
-  print_rest(listing);
-}
-
-void print_refused(const Value& refused) {
-  if (refused["count"] == 0) return;
-  fmt::print("\nBy whom:\n");
-  for (const Value& actor : refused["byActor"].items()) {
-    fmt::print("  {:>7}  {:<10}  {}\n", shown(actor["count"]), shown(actor["origin"]), shown(actor["name"]));
-  }
-  fmt::print("\nThe latest:\n");
-  for (const Value& write : refused["items"].items()) {
-    fmt::print("  {}  {} {} by {} ({}{}): {}\n", shown(write["time"]), shown(write["verb"]),
-               object_label(write["object"]), shown(write["actor"]["name"]), shown(write["outcome"]),
-               write["severity"] == "low" ? ", warning only" : "", shown(write["message"]));
-  }
-  print_rest(refused);
+// `listing` is {"count", "items"}.
+void print_listing(std::string_view heading, const Value& listing, std::vector<api::Column> columns) {
+  const List& items = listing["items"].items();
+  const int64_t count = listing["count"].as_int();
+  const std::string cut = count > std::ssize(items) ? fmt::format("{} of ", items.size()) : "";
+  columns.push_back({"OBJECT", api::object_phrase});
+  columns.push_back(api::column("MESSAGE", "/message"));
+  print_table(fmt::format("{} ({}{})", heading, cut, count), items, std::move(columns));
 }
 
 void print_backtest(const Value& report) {
+  using api::column;
   const Value &refused = report["refused"], &origins = refused["byOrigin"];
   fmt::print("{}{}\n", shown(report["policy"]),
              report["bound"].as_bool() ? "" : " (no binding given: bound to everything)");
-  fmt::print("Would have refused {} of {} writes: {} manual, {} automation, {} controller\n", shown(refused["count"]),
-             shown(report["writes"]), shown(origins["manual"]), shown(origins["automation"]),
+  fmt::print("Would have refused {} of {}: {} manual, {} automation, {} controller\n", shown(refused["count"]),
+             api::counted(report["writes"].as_int(), "write"), shown(origins["manual"]), shown(origins["automation"]),
              shown(origins["controller"]));
   for (const Value& entry : report["notEvaluated"].items()) {
-    fmt::print("Not evaluated, {} {}: {}\n", shown(entry["count"]), shown(entry["of"]), shown(entry["reason"]));
+    fmt::print("Not evaluated on {}: {}\n", api::counted(entry["count"].as_int(), entry["of"].as_string()),
+               shown(entry["reason"]));
   }
-  print_refused(refused);
-  print_objects(report["uneditable"], "Objects that already break it, and could no longer be edited");
-  print_objects(report["unrepeatable"], "Objects that could still be edited, but not created again");
+  print_table("By whom", refused["byActor"].items(),
+              {column("WRITES", "/count"), column("ORIGIN", "/origin"), column("ACTOR", "/name")});
+  print_listing("The latest of those writes", refused,
+                {{"TIME", [](const Value& write) { return api::time_to_the_second(write["time"]); }},
+                 {"ACTION", [](const Value& write) { return write["severity"] == "low" ? "warn" : "deny"; }},
+                 {"ACTOR", [](const Value& write) { return api::actor_phrase(write["actor"]); }},
+                 column("VERB", "/verb"),
+                 column("OUTCOME", "/outcome")});
+  print_listing("Objects that already break it, and could no longer be edited", report["uneditable"], {});
+  print_listing("Objects that could still be edited, but not created again", report["unrepeatable"], {});
   fmt::print("\n");
 }
 
 int backtest(const Arguments& arguments) {
+  const CheckOutput output(arguments);
   store::Selection selection{.cluster = arguments.text("cluster"), .ns = arguments.text("namespace")};
   if (arguments.has("since")) selection.since = parse_moment(arguments.text("since"));
   if (arguments.has("until")) selection.until = parse_moment(arguments.text("until"));
   const List reports =
       api::backtest(arguments.text("db"), read_policies(arguments.all("POLICY")),
                     analyzers::Identities(arguments.config["identities"]), selection, arguments.number("limit"));
-  print_results(arguments, reports, print_backtest);
+  output.print(reports, print_backtest);
   const auto found = [](const Value& report) {
     return report["refused"]["count"] != 0 || report["uneditable"]["count"] != 0;
   };
@@ -141,7 +138,7 @@ void add_policy_commands(Commands& commands) {
         {.names = "--cluster", .help = "Only this cluster"},
         {.names = "-n,--namespace", .help = "Only this namespace"},
         {.names = "--limit", .help = "Entries in each list; 0 is all", .fallback = "20"},
-        report_format_option()},
+        CheckOutput::option()},
        backtest});
   commands.push_back(
       {"rules export",

@@ -3,25 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "analyzers/admission/manifests.hpp"
+#include "api/render/phrases.hpp"
 #include "cli/analysis_options.hpp"
 #include "cli/check_output.hpp"
 #include "cli/commands/commands.hpp"
-#include "core/files.hpp"
 #include "store/reader.hpp"
 #include "store/selection.hpp"
 
 namespace kw::cli {
 namespace {
-
-std::vector<rules::Node> read_manifests(const std::vector<std::string>& paths) {
-  std::vector<rules::Node> documents;
-  for (const std::string& file : rules::rule_files(paths, {})) {
-    for (rules::Node& document : rules::Node::parse(read_file(file), file)) documents.push_back(std::move(document));
-  }
-  if (documents.empty()) throw Error("{} holds no manifest", paths.front());
-  return documents;
-}
 
 // A wrong cluster would make every object look new, and pass.
 std::string choose_cluster(store::Reader& reader, const std::string& wanted) {
@@ -31,16 +24,22 @@ std::string choose_cluster(store::Reader& reader, const std::string& wanted) {
   throw Error("name the cluster with --cluster; the database has {}", fmt::join(known, ", "));
 }
 
+std::string action_phrase(const Value& result) {
+  if (result["action"] == "none") return "unchanged";
+  if (result["action"] == "create") return "new, as far as the log shows";
+  if (result["changes"].is_null()) return "the log does not show its state";
+  return api::counted(std::ssize(result["changes"].items()), "change");
+}
+
 void print_result(const Value& result) {
-  const size_t changes = result["changes"].items().size();
-  const std::string action = result["action"] == "none"     ? "unchanged"
-                             : result["action"] == "create" ? "new, as far as the log shows"
-                             : result["changes"].is_null()
-                                 ? "the log does not show its state"
-                                 : fmt::format("{} {}", changes, changes == 1 ? "change" : "changes");
-  fmt::print("{}: {}\n", object_label(result["object"]), action);
+  fmt::print("{}: {}\n", shown(api::object_phrase(result)), action_phrase(result));
   for (const Value& violation : result["violations"].items()) {
     fmt::print("  {} {}: {}\n", shown(violation["severity"]), shown(violation["rule"]), shown(violation["message"]));
+  }
+  std::set<std::string> advice;
+  for (const Value& violation : result["violations"].items()) {
+    const std::string text = shown(violation["advice"]);
+    if (!text.empty() && advice.insert(text).second) fmt::print("  advice: {}\n", text);
   }
   for (const Value& entry : result["notEvaluated"].items()) {
     fmt::print("  not evaluated {}: {}\n", shown(entry["rule"]), shown(entry["reason"]));
@@ -48,9 +47,10 @@ void print_result(const Value& result) {
 }
 
 int run(const Arguments& arguments) {
+  const CheckOutput output(arguments);
   const Severity threshold = parse_severity(arguments.text("fail-on"));
   const auto loaded = rules::load_rules(arguments.all("rules"), arguments.config["rules"]);
-  const std::vector<rules::Node> manifests = read_manifests(arguments.all("filename"));
+  const std::vector<rules::Node> manifests = admission::read_documents(arguments.all("filename"));
   store::Reader reader(arguments.text("db"));
   const admission::PreflightOptions options{
       .cluster = choose_cluster(reader, arguments.text("cluster")),
@@ -59,7 +59,7 @@ int run(const Arguments& arguments) {
       .server_side = arguments.has("server-side")};
   const List results =
       admission::preflight(manifests, options, *loaded, reader, analyzers::Identities(arguments.config["identities"]));
-  print_results(arguments, results, print_result);
+  output.print(results, print_result);
 
   const auto counts = [&](const Value& violation) {
     return parse_severity(violation["severity"].as_string()) >= threshold;
@@ -86,7 +86,7 @@ void add_preflight_command(Commands& commands) {
         {.names = "--origin", .help = "manual, automation or controller", .fallback = "manual"},
         {.names = "--fail-on", .help = "Exit with 1 on a violation of this severity or above", .fallback = "low"},
         rules_option(),
-        report_format_option()},
+        CheckOutput::option()},
        run});
 }
 

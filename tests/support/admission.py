@@ -1,6 +1,9 @@
 """ValidatingAdmissionPolicies on a real apiserver."""
 
+import json
+import re
 import uuid
+from pathlib import Path
 
 from tests.support import Json
 from tests.support.control_plane import ControlPlane
@@ -8,6 +11,27 @@ from tests.support.process import wait_until
 
 POLICIES = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies"
 BINDINGS = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings"
+CLUSTER_SCOPED = ("ClusterRole", "ValidatingAdmissionPolicy", "ControlConfiguration")
+
+
+def logging_bodies(directory: Path) -> ControlPlane:
+    """A control plane of its own, since policies reach every namespace, that logs the bodies of all requests."""
+    rules = [
+        {"level": "None", "users": ["system:apiserver"], "verbs": ["get", "list", "watch"]},
+        {"level": "RequestResponse"},
+    ]
+    policy = {"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"], "rules": rules}
+    (directory / "policy.json").write_text(json.dumps(policy))
+    return ControlPlane(directory, directory / "policy.json")
+
+
+def collection(manifest: Json) -> str:
+    """Where to POST it."""
+    version, kind = manifest["apiVersion"], manifest["kind"]
+    resource = re.sub("ys$", "ies", re.sub("ss$", "s", kind.lower() + "s")).replace("ingress", "ingresses")
+    namespace = manifest["metadata"].get("namespace", "default")
+    scope = "" if kind.startswith(CLUSTER_SCOPED) else f"/namespaces/{namespace}"
+    return f"/{'apis' if '/' in version else 'api'}/{version}{scope}/{resource}"
 
 
 def install_probe(plane: ControlPlane, name: str, expression: str) -> bool:
@@ -33,3 +57,7 @@ def wait_until_enforced(plane: ControlPlane) -> None:
     name = f"probe-{uuid.uuid4()}"
     assert install_probe(plane, name, "false")
     wait_until(lambda: probe(plane, name)[0] == 422, "the policies to be enforced")
+
+
+def wait_until_admitted(plane: ControlPlane, method: str, path: str, body: Json) -> None:
+    wait_until(lambda: plane.api.call(method, f"{path}?dryRun=All", body)[0] < 300, f"{method} {path} to be admitted")
