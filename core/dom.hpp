@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include <charconv>
 #include <optional>
 #include <string_view>
 
@@ -18,8 +19,12 @@ inline std::string_view text_of(element value) {
 
 inline std::string_view text_of(const Field& field) { return field ? text_of(*field) : std::string_view(); }
 
+// Some exports write numbers as strings.
 inline int64_t integer_of(const Field& field) {
-  return field && field->is_int64() ? field->get_int64().value_unsafe() : 0;
+  int64_t number = 0;
+  if (field && field->get(number) == simdjson::SUCCESS) return number;
+  const std::string_view digits = text_of(field);
+  return std::from_chars(digits.begin(), digits.end(), number).ptr == digits.end() ? number : 0;
 }
 
 inline Field child(const Field& parent, std::string_view key) {

@@ -6,16 +6,18 @@
 
 namespace kw {
 
-std::string guess_resource(std::string_view kind) {
-  if (kind == "NetworkAttachmentDefinition") return "network-attachment-definitions";
-  static constexpr std::string_view unchanged[] = {"endpoints", "hardware", "securitycontextconstraints"};
-  std::string name = absl::AsciiStrToLower(std::string(kind));
-  if (name.size() < 2 || std::ranges::count(unchanged, name) > 0) return name;
-  if (name.ends_with('s') || name.ends_with('x') || name.ends_with("ch") || name.ends_with("sh")) return name + "es";
-  if (name.ends_with('y') && std::string_view("aeiou").find(name[name.size() - 2]) == std::string_view::npos) {
-    return name.replace(name.size() - 1, 1, "ies");
-  }
-  return name + 's';
+std::vector<std::string> resource_names(std::string_view kind) {
+  const std::string lower = absl::AsciiStrToLower(std::string(kind));
+  if (lower == "hardware") return {lower, lower + "s"};
+  if (lower == "networkattachmentdefinition") return {"network-attachment-definitions"};
+  const auto ends_in = [&](std::initializer_list<std::string_view> endings) {
+    return std::ranges::any_of(endings, [&](std::string_view ending) { return lower.ends_with(ending); });
+  };
+  if (ends_in({"ss", "us", "x", "ch", "sh"})) return {lower + "es", lower + "s", lower};
+  if (ends_in({"s"})) return {lower, lower + "es"};
+  if (ends_in({"y"}) && !ends_in({"ay", "ey", "oy"}))
+    return {lower.substr(0, lower.size() - 1) + "ies", lower + "s", lower};
+  return {lower + "s", lower, lower + "es"};
 }
 
 }  // namespace kw

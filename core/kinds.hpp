@@ -2,10 +2,11 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kw {
 
-// The resource that objects of `kind` most likely are, where no server or definition says: "Ingress" is "ingresses".
-std::string guess_resource(std::string_view kind);
+// What a kind's resource may be called, the likeliest first. Only the apiserver knows for sure.
+std::vector<std::string> resource_names(std::string_view kind);
 
 }  // namespace kw

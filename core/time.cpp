@@ -31,9 +31,10 @@ void put_digits(char* end, int64_t number, int count) {
 
 std::optional<Duration> zone_offset(std::string_view zone) {
   if (zone.empty() || zone == "Z" || zone == "z") return 0;
-  if (zone.size() != 6 || (zone[0] != '+' && zone[0] != '-') || zone[3] != ':') return std::nullopt;
+  const bool has_colon = zone.size() == 6 && zone[3] == ':';
+  if ((!has_colon && zone.size() != 5) || (zone[0] != '+' && zone[0] != '-')) return std::nullopt;
   const int hours = digits(zone, 1, 2);
-  const int minutes = digits(zone, 4, 2);
+  const int minutes = digits(zone, zone.size() - 2, 2);
   if ((hours | minutes) < 0) return std::nullopt;
   return (hours * one_hour + minutes * one_minute) * (zone[0] == '-' ? -1 : 1);
 }

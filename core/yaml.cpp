@@ -15,7 +15,7 @@ namespace kw {
 namespace {
 
 // Aliases let a few lines expand without bound.
-constexpr size_t max_nodes = 20'000'000;
+constexpr int64_t max_expanded_bytes = int64_t{96} << 20;
 constexpr int max_depth = 512;
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
@@ -36,8 +36,9 @@ Value typed_scalar(const std::string& text) {
   return text;
 }
 
-Value convert(const YAML::Node& node, int depth, size_t& budget) {
-  if (budget-- == 0 || depth > max_depth) throw YAML::Exception(node.Mark(), "the document is too large or too deep");
+Value convert(const YAML::Node& node, int depth, int64_t& budget) {
+  budget -= static_cast<int64_t>(sizeof(Member) + (node.IsScalar() ? node.Scalar().size() : 0));
+  if (budget < 0 || depth > max_depth) throw YAML::Exception(node.Mark(), "the document is too large or too deep");
   if (node.IsScalar()) return node.Tag() == "?" ? typed_scalar(node.Scalar()) : Value(node.Scalar());
   if (node.IsSequence()) {
     List items;
@@ -47,6 +48,7 @@ Value convert(const YAML::Node& node, int depth, size_t& budget) {
   if (!node.IsMap()) return {};
   Members members;
   for (const auto& entry : node) {
+    budget -= static_cast<int64_t>(entry.first.Scalar().size());
     Value value = convert(entry.second, depth + 1, budget);
     if (entry.first.Scalar() != "<<" || entry.first.Tag() != "?") {
       members.push_back({entry.first.Scalar(), std::move(value)});
@@ -93,7 +95,7 @@ void emit(YAML::Emitter& out, const Value& value) {
 }  // namespace
 
 Value to_value(const YAML::Node& node) {
-  size_t budget = max_nodes;
+  int64_t budget = max_expanded_bytes;
   return convert(node, 0, budget);
 }
 

@@ -33,7 +33,7 @@ class Objects {
   // The group is "" for the core.
   std::string resource_of(std::string_view group, std::string_view kind) const {
     const auto defined = plurals_.find(fmt::format("{}/{}", group, kind));
-    return defined != plurals_.end() ? defined->second : guess_resource(kind);
+    return defined != plurals_.end() ? defined->second : resource_names(kind).front();
   }
 
   std::vector<std::string> texts;

@@ -43,13 +43,13 @@ Value with_annotation(const Value& event, std::string_view key, std::string_view
   return event.with("annotations", event["annotations"].with(key, text));
 }
 
-Value with_losses_marked(Value event, const FoundEvent& found) {
+Value with_losses_marked(Value event, std::string_view cut_cause) {
   for (const std::string_view body : {"requestObject", "responseObject"}) {
     if (const auto cause = lost_body_cause(event[body].as_string())) {
       event = with_annotation(event, fmt::format("kubewitness.io/dropped-{}", body), *cause).without(body);
     }
   }
-  return found.cut_cause.empty() ? event : with_annotation(event, "kubewitness.io/truncated", found.cut_cause);
+  return cut_cause.empty() ? event : with_annotation(event, "kubewitness.io/truncated", cut_cause);
 }
 
 // An event that has no time at all gets its envelope's, or else the last that its object shows, or else 1970.
@@ -103,7 +103,7 @@ std::string_view Collector::add_unredacted(const FoundEvent& found) {
     if (fault != no_time) return fault;
   }
 
-  const Value event = with_time(with_losses_marked(parse_json(text), found), found.logged_at);
+  const Value event = with_time(with_losses_marked(parse_json(text), found.cut_cause), found.logged_at);
   return add_text(to_json(event), found.cluster);
 }
 
@@ -126,9 +126,19 @@ std::string_view Collector::redact_last(std::string_view cluster) {
   // Until it is known to be clean, the event is not in the batch.
   const Event event = events.back();
   events.pop_back();
+  if (has_more_values(event.text, max_redacted_values)) return add_without_bodies(event.text, cluster);
   if (const auto redacted = redact(event, redaction_key_)) return add_text(*redacted, cluster);
   events.push_back(event);
   return "";
+}
+
+std::string_view Collector::add_without_bodies(std::string_view text, std::string_view cluster) {
+  constexpr std::string_view cause = "the event is too large to redact";
+  const auto rest = salvage_cut_event(text, Cut::nothing, cause);
+  const auto event = rest && !has_more_values(*rest, max_redacted_values) ? try_parse_json(*rest) : std::nullopt;
+  if (!event) return cause;
+  const std::string_view fault = add_text(to_json(with_losses_marked(*event, "")), cluster);
+  return fault.empty() ? redact_last(cluster) : fault;
 }
 
 std::string_view Collector::write_native_fields(element root) {

@@ -51,6 +51,7 @@ class Collector {
   std::string_view add_unredacted(const FoundEvent& found);
   std::string_view add_text(std::string_view text, std::string_view cluster);
   std::string_view add_parsed(element root, std::string_view text, std::string_view cluster);
+  std::string_view add_without_bodies(std::string_view text, std::string_view cluster);
   std::string_view redact_last(std::string_view cluster);
 
   std::string redaction_key_;

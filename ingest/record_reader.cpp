@@ -134,7 +134,8 @@ class RecordReader::Unwrapper {
       case Form::broken:
         return recover(record.text, "the JSON breaks off", context, way);
       case Form::oversize:
-        return read_oversize(record.text, context, way);
+        return read_oversize(record.text, record.length > record.text.size() ? Cut::middle : Cut::nothing, context,
+                             way);
       default:
         return quarantine("the input ends inside a list", "");
     }
@@ -142,6 +143,7 @@ class RecordReader::Unwrapper {
 
   Kind read_json(std::string_view text, const Context& context, const Way& way) {
     if (way.layer >= max_layers) return quarantine("too many envelopes", text);
+    if (has_more_values(text, max_event_values)) return read_oversize(text, Cut::nothing, context, way);
     element root;
     if (const auto error = layers_[way.layer].parser.parse(text.data(), text.size(), false).get(root)) {
       return recover(text, simdjson::error_message(error), context, way);
@@ -181,10 +183,11 @@ class RecordReader::Unwrapper {
     return read_json(text, context, way);
   }
 
-  Kind read_oversize(std::string_view text, const Context& context, const Way& way) {
-    const std::string cause = fmt::format("the record is over {} MiB", max_event_bytes >> 20);
+  Kind read_oversize(std::string_view text, Cut cut, const Context& context, const Way& way) {
+    const std::string cause =
+        fmt::format("the record is over {} MiB or {} values", max_event_bytes >> 20, max_event_values);
     text.remove_prefix(std::min(text.find('{'), text.size()));
-    auto salvaged = salvage_cut_event(text, true, cause);
+    auto salvaged = salvage_cut_event(text, cut, cause);
     return salvaged ? read_salvaged(std::move(*salvaged), cause, context, way) : quarantine(cause, "");
   }
 
@@ -207,7 +210,7 @@ class RecordReader::Unwrapper {
     const bool was_cut = text.ends_with(truncation_marker) || (way.envelopes > 0 && !text.ends_with('}'));
     if (was_cut && context.time) {
       constexpr std::string_view cut_cause = "it was cut short on its way";
-      if (auto salvaged = salvage_cut_event(text, false, cut_cause)) {
+      if (auto salvaged = salvage_cut_event(text, Cut::end, cut_cause)) {
         return read_salvaged(std::move(*salvaged), cut_cause, context, way);
       }
     }

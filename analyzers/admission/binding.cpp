@@ -5,6 +5,7 @@
 #include "analyzers/admission/manifests.hpp"
 #include "analyzers/admission/matching.hpp"
 #include "analyzers/rules/label_selector.hpp"
+#include "core/kinds.hpp"
 
 namespace kw::admission {
 namespace {

@@ -1,9 +1,5 @@
 #include "analyzers/admission/manifests.hpp"
 
-#include <absl/strings/ascii.h>
-
-#include <algorithm>
-
 #include "analyzers/rules/rule_set.hpp"
 #include "core/files.hpp"
 
@@ -35,18 +31,6 @@ GroupVersion split_api_version(std::string_view api_version) {
   const size_t slash = api_version.find('/');
   if (slash == std::string_view::npos) return {"", api_version};
   return {api_version.substr(0, slash), api_version.substr(slash + 1)};
-}
-
-std::vector<std::string> resource_names(std::string_view kind) {
-  const std::string lower = absl::AsciiStrToLower(std::string(kind));
-  const auto ends_in = [&](std::initializer_list<std::string_view> endings) {
-    return std::ranges::any_of(endings, [&](std::string_view ending) { return lower.ends_with(ending); });
-  };
-  if (ends_in({"ss", "us", "x", "ch", "sh"})) return {lower + "es", lower + "s", lower};
-  if (ends_in({"s"})) return {lower, lower + "es"};
-  if (ends_in({"y"}) && !ends_in({"ay", "ey", "oy"}))
-    return {lower.substr(0, lower.size() - 1) + "ies", lower + "s", lower};
-  return {lower + "s", lower, lower + "es"};
 }
 
 }  // namespace kw::admission

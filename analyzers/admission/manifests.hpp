@@ -21,7 +21,4 @@ struct GroupVersion {
 
 GroupVersion split_api_version(std::string_view api_version);
 
-// What a kind's resource may be called, the likeliest first. Only the apiserver knows for sure.
-std::vector<std::string> resource_names(std::string_view kind);
-
 }  // namespace kw::admission

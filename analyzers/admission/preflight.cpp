@@ -6,6 +6,7 @@
 #include "analyzers/history/patch.hpp"
 #include "analyzers/rules/pack.hpp"
 #include "core/json.hpp"
+#include "core/kinds.hpp"
 #include "core/pointer.hpp"
 
 namespace kw::admission {

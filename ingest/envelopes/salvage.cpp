@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/json.hpp"
+#include "ingest/limits.hpp"
 #include "ingest/split/bytes.hpp"
 #include "ingest/split/scanner.hpp"
 
@@ -63,7 +64,7 @@ class Repairer {
   }
 
   bool add_member(const RawMember& member, int depth) {
-    if (!member.whole) return false;
+    if (!member.whole || has_more_values(member.value, max_event_values)) return false;
     add_key(member.key);
     if (!is_body(member.key)) return add_value(member.value, depth + 1);
     // The brackets stand for the objects around the body, which count towards the limit on nesting.
@@ -101,23 +102,23 @@ std::optional<std::string> repair(std::string_view text) {
   return repairer.add_value(text, 0) ? std::optional(std::move(repairer.out)) : std::nullopt;
 }
 
-std::optional<std::string> salvage_cut_event(std::string_view text, bool has_end, std::string_view cause) {
+std::optional<std::string> salvage_cut_event(std::string_view text, Cut cut, std::string_view cause) {
   Repairer repairer;
   repairer.out = "{";
   bool is_event = false, is_sound = true;
   for_each_raw_member(text, [&](const RawMember& member) {
     is_event |= member.key == "auditID";
-    if (is_body(member.key) && (has_end || !member.whole)) {
+    if (is_body(member.key) && (cut != Cut::end || !member.whole)) {
       repairer.add_key(member.key);
       repairer.out += unreadable_json(cause);
-      return !has_end;
+      return cut != Cut::middle;
     }
     return member.whole && (is_sound = repairer.add_member(member, 0));
   });
   if (!is_event || !is_sound) return std::nullopt;
 
   // Only annotations follow the last such key, and their text is escaped.
-  const size_t times = has_end ? text.rfind(R"("requestReceivedTimestamp":)") : std::string_view::npos;
+  const size_t times = cut == Cut::middle ? text.rfind(R"("requestReceivedTimestamp":)") : std::string_view::npos;
   if (times != std::string_view::npos) {
     const std::string end = std::string("{").append(text.substr(times));
     for_each_raw_member(end, [&](const RawMember& member) { return repairer.add_member(member, 0); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,9 +17,14 @@ std::optional<std::string_view> unreadable_cause(std::string_view text);
 // Elsewhere, bytes and escapes that are no Unicode become U+FFFD. Nothing if that is not enough.
 std::optional<std::string> repair(std::string_view text);
 
-// The members of an event that come before the point where it was cut, with `unreadable_json` for a body cut in two.
-// With `has_end` the cut took only the middle: both bodies go, and the times and annotations behind them stay.
-std::optional<std::string> salvage_cut_event(std::string_view text, bool has_end, std::string_view cause);
+enum class Cut : uint8_t {
+  end,      // whole bodies before the cut stay
+  middle,   // the bodies go; the times and annotations behind them stay
+  nothing,  // the bodies go all the same
+};
+
+// What is left of an event that lost a part, with `unreadable_json` for each body that goes.
+std::optional<std::string> salvage_cut_event(std::string_view text, Cut cut, std::string_view cause);
 
 // Whether `text` is the start of an event, up to a point before anything that could be secret.
 bool is_harmless(std::string_view text);

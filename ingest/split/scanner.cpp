@@ -120,6 +120,22 @@ std::optional<Extent> ValueScanner::scan(std::string_view text) {
   return std::nullopt;
 }
 
+bool has_more_values(std::string_view text, size_t limit) {
+  if (text.size() <= 2 * limit) return false;
+  size_t values = 0;
+  bool in_string = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\\') {
+      ++at;
+    } else if (text[at] == '"') {
+      in_string = !in_string;
+    } else if (!in_string && (text[at] == ',' || text[at] == '[' || text[at] == '{')) {
+      ++values;
+    }
+  }
+  return values > limit;
+}
+
 bool for_each_raw_member(std::string_view text, const std::function<bool(const RawMember&)>& visit) {
   for (char separator = '{'; text.starts_with(separator); separator = ',') {
     text = skip_spaces(text.substr(1));

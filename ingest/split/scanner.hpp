@@ -36,6 +36,9 @@ class ValueScanner {
   uint64_t escaped_ = 0;    // 1 if the byte at `at_` follows a backslash
 };
 
+// Whether `text` holds more than about `limit` values.
+bool has_more_values(std::string_view text, size_t limit);
+
 struct RawMember {
   std::string_view key;    // as written, without its quotes
   std::string_view value;  // if it is not `whole`, the rest of the text

@@ -17,6 +17,7 @@ constexpr size_t npos = std::string_view::npos;
 constexpr size_t max_whole_envelope = size_t{1} << 20;
 constexpr size_t max_header_bytes = size_t{64} << 10;
 constexpr size_t max_levels = 8;
+constexpr size_t max_pieces = 65536;
 // What an oversize record keeps at each end: enough for everything in an event but its bodies.
 constexpr size_t oversize_ends = size_t{256} << 10;
 // An EventList names its items within this many bytes.
@@ -187,7 +188,8 @@ bool Splitter::split_text(Chunk& chunk) {
 bool Splitter::split_pieces(Chunk& chunk) {
   const std::string_view text = window_.text();
   size_t& length = current_.pieces_length;
-  while (current_.pieces.is_open() && length < std::min(text.size(), max_event_bytes)) {
+  while (current_.pieces.is_open() && length < std::min(text.size(), max_event_bytes) &&
+         current_.pieces_lines < max_pieces) {
     const auto end = find_line_end(length + 1);
     if (!end && text.size() < 2 * max_event_bytes) return false;
     if (!end || !current_.pieces.add(text.substr(length + 1, *end - length - 1))) break;

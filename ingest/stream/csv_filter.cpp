@@ -12,6 +12,8 @@
 namespace kw::ingest {
 namespace {
 
+constexpr size_t max_columns = 4096;
+
 // One row as RFC 4180 has it, read line by line because a quoted field may hold newlines.
 class Row {
  public:
@@ -27,7 +29,7 @@ class Row {
         in_quotes_ = letter != '"' || line.substr(at + 1).starts_with('"');
         if (in_quotes_) fields.back() += line[at += letter == '"' ? 1 : 0];
       } else if (letter == delimiter_) {
-        fields.emplace_back();
+        if (fields.size() < max_columns) fields.emplace_back();
         at_start = true;
       } else if (!at_start || letter != ' ') {
         in_quotes_ = at_start && letter == '"';
@@ -98,7 +100,8 @@ class CsvFilter final : public LineFilter {
     std::string json;
     for (size_t i = 0; i < std::min(columns_.size(), row_.fields.size()); ++i) {
       append_json_string(json += i == 0 ? '{' : ',', columns_[i]);
-      append_json_string(json += ':', row_.fields[i]);
+      const std::string_view field = row_.fields[i];
+      append_json_string(json += ':', field.substr(0, field.find_last_not_of(' ') + 1));
     }
     return json += '}';
   }

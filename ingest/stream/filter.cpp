@@ -37,8 +37,18 @@ class Utf8Filter final : public Filter {
   iconv_t converter_;
 };
 
+class CarriageReturnFilter final : public Filter {
+  size_t convert(std::string_view& input, bool, std::span<char> out) override {
+    const size_t count = std::min(input.size(), out.size());
+    std::ranges::replace_copy(input.substr(0, count), out.begin(), '\r', '\n');
+    input.remove_prefix(count);
+    return count;
+  }
+};
+
 }  // namespace
 
+std::unique_ptr<Filter> carriage_return_filter() { return std::make_unique<CarriageReturnFilter>(); }
 std::unique_ptr<Filter> utf8_filter(const char* encoding) { return std::make_unique<Utf8Filter>(encoding); }
 
 size_t LineFilter::convert(std::string_view& input, bool last, std::span<char> out) {

@@ -25,6 +25,9 @@ std::unique_ptr<Filter> zstd_filter();
 // `encoding` is a name that iconv knows.
 std::unique_ptr<Filter> utf8_filter(const char* encoding);
 
+// Makes each carriage return a newline.
+std::unique_ptr<Filter> carriage_return_filter();
+
 // These write each document or row as JSON, on the line where it began, and give nothing for other formats.
 // `lines` are the first of the input.
 std::unique_ptr<Filter> yaml_filter(const std::vector<std::string_view>& lines);

@@ -125,6 +125,8 @@ std::optional<std::unique_ptr<Filter>> choose_filter(std::string_view start, boo
     return std::nullopt;
   }
 
+  if (start.find('\n') == npos && start.find('\r') < start.size() - 1) return carriage_return_filter();
+
   std::vector<std::string_view> lines;
   for (size_t at = 0; at < start.size() && lines.size() < max_sniffed_lines;) {
     const size_t end = start.find('\n', at);
@@ -157,7 +159,8 @@ class PlainText final : public Source {
 
  private:
   void add(std::unique_ptr<Filter> filter) {
-    if (filters_.size() == max_filters) throw InputError("it is compressed over {} times", max_filters - 1);
+    if (filters_.size() == max_filters)
+      throw InputError("it has over {} layers of compression and encoding", max_filters);
     filters_.push_back(std::make_unique<Filtered>(std::move(top_), std::move(filter)));
     top_ = std::make_unique<Lookahead>(*filters_.back());
   }

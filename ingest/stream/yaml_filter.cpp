@@ -11,9 +11,10 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 
-// yaml-cpp needs some fifty times a document's size, so long lists are parsed in parts.
+// yaml-cpp needs some 500 bytes for each value, so long lists are parsed in parts.
 constexpr size_t part_bytes = size_t{64} << 10;
 constexpr size_t max_document_bytes = size_t{4} << 20;
+constexpr int max_document_values = 120'000;
 
 bool is_blank(std::string_view line) {
   const size_t first = line.find_first_not_of(" \t\r");
@@ -55,13 +56,21 @@ class YamlFilter final : public LineFilter {
     }
   }
 
+  bool is_too_large() const {
+    const auto starts_value = [](char letter) {
+      return letter == '\n' || letter == ',' || letter == '[' || letter == '{';
+    };
+    return document_.size() > max_document_bytes ||
+           std::ranges::count_if(document_, starts_value) > max_document_values;
+  }
+
   void write_part() {
     try {
-      if (document_.size() > max_document_bytes)
-        throw Error("over {} MiB; export it as JSON", max_document_bytes >> 20);
+      if (is_too_large()) throw Error("it is too large for YAML; export it as JSON");
       for (const Value& value : parse_yaml(document_, "YAML")) write(to_json(value), first_line_);
     } catch (const Error& error) {
-      write(unreadable_json(fmt::format("the document that starts here is invalid: {}", error.what())), first_line_);
+      write(unreadable_json(fmt::format("the document that starts here cannot be read: {}", error.what())),
+            first_line_);
     }
     document_.clear();
   }

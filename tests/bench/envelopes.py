@@ -10,8 +10,15 @@ from tests.bench.bench import MB, Bench, measure, remove_database
 from tests.support.envelopes import ARRAY, ENVELOPES, NATIVE, Wrapper
 
 EVENTS = 85_398
-BOMB_MIB = 2048
-BOMBS = {"NULs": b"\0", "one endless string": b"a", "open brackets": b"[", "tiny records": b"{}\n", "numbers": b"1,"}
+# What each starts with, what it repeats, and for how many MiB.
+BOMBS = {
+    "NULs": (b"", b"\0", 2048),
+    "one endless string": (b'{"auditID":"', b"a", 2048),
+    "open brackets": (b"", b"[", 512),
+    "tiny records": (b"", b"{}\n", 64),
+    "16 MB records of numbers": (b"", b'{"a":[' + b"1," * 8_000_000 + b"1]}\n", 512),
+    "dense YAML": (b"kind: x\n", b"a: [1,1,1,1,1,1,1,1,1,1]\n", 512),
+}
 
 
 def wrapped(log: Path, wrap: Wrapper, count: int | None = EVENTS) -> Iterator[bytes]:
@@ -19,21 +26,24 @@ def wrapped(log: Path, wrap: Wrapper, count: int | None = EVENTS) -> Iterator[by
         yield from wrap(line.rstrip("\n") for line in islice(file, count))
 
 
-def bomb(filler: bytes) -> Iterator[bytes]:
-    yield gzip.compress({b"a": b'{"auditID":"', b"1,": b'{"a":['}.get(filler, b""))
-    yield from repeat(gzip.compress(filler * ((1 << 20) // len(filler))), BOMB_MIB if len(filler) < 3 else 256)
+def bomb(start: bytes, filler: bytes, mib: int) -> Iterator[bytes]:
+    member = filler * max(1, (1 << 20) // len(filler))
+    yield gzip.compress(start)
+    yield from repeat(gzip.compress(member), (mib << 20) // len(member))
 
 
 def compare_speed(bench: Bench) -> None:
-    def bytes_per_cpu_second(name: str, wrap: Wrapper) -> float:
+    def bytes_per_cpu_second(name: str, wrap: Wrapper, unpacked: Wrapper | None = None) -> float:
         log = bench.input(f"envelope-{name}", partial(wrapped, bench.million_log, wrap))
         (cost,) = bench.repeat(lambda: bench.ingest_once(log, bench.scratch / "envelope.db"))
-        return log.stat().st_size / cost.cpu_seconds
+        size = sum(map(len, wrapped(bench.million_log, unpacked))) if unpacked else log.stat().st_size
+        return size / cost.cpu_seconds
 
     native = bytes_per_cpu_second("native", NATIVE)
     for name, envelope in ENVELOPES.items():
-        speed = bytes_per_cpu_second(name, envelope.wrap)
+        speed = bytes_per_cpu_second(name, envelope.wrap, envelope.unpacked)
         figure = f"{speed / native:.2f}x native speed, {speed / MB:.0f} MB a CPU-second"
+        figure += " once unpacked" if envelope.unpacked else ""
         bench.report(f"envelope {name}", figure, "a third" if envelope.timed else "", 3 * speed >= native)
 
 
@@ -41,9 +51,9 @@ def check_memory(bench: Bench) -> None:
     db = bench.scratch / "memory.db"
     array = bench.input("million-array.json", partial(wrapped, bench.million_log, ARRAY, None))
     peaks = {f"one JSON array of {array.stat().st_size / 1e9:.1f} GB": bench.ingest_once(array, db).peak_mb}
-    for name, filler in BOMBS.items():
+    for name, shape in BOMBS.items():
         remove_database(db)
-        log = bench.input(f"bomb-{name.replace(' ', '-')}.gz", partial(bomb, filler))
+        log = bench.input(f"bomb-{name.replace(' ', '-')}.gz", partial(bomb, *shape))
         cost = measure([bench.binary, "ingest", "--db", db, log], bench.scratch, exit_code=2)
         peaks[f"a gzip bomb of {name}"] = cost.peak_mb
     for what, peak in peaks.items():

@@ -29,6 +29,7 @@ class Envelope:
     cluster: str = "default"
     lossless: bool = True
     timed: bool = True  # whether it should keep a third of native speed
+    unpacked: Wrapper | None = None  # the same before compression
 
 
 def _json(value: Any) -> str:
@@ -273,6 +274,7 @@ def _loki(batch: list[str]) -> Json:
 
 
 NATIVE = _each(str)
+_SUBSCRIPTION = _documents(_subscription)
 ARRAY = _one_list("[", str, "]")
 
 ENVELOPES: dict[str, Envelope] = {
@@ -282,15 +284,15 @@ ENVELOPES: dict[str, Envelope] = {
     "array": Envelope(ARRAY),
     "pretty-array": Envelope(_one_list("[\n", lambda line: _pretty(json.loads(line)), "\n]\n", comma=",\n")),
     "event-lists": Envelope(_event_lists),
-    "concatenated-gzip": Envelope(_gzip_members(NATIVE)),
+    "concatenated-gzip": Envelope(_gzip_members(NATIVE), unpacked=NATIVE),
     "yaml": Envelope(_each(lambda line: "---" + block_yaml(json.loads(line))), timed=False),
     "eks-filter-log-events": Envelope(
         _one_list('{\n"events": [\n', _cloudwatch_event, '\n],\n"nextToken": "x"\n}', ",\n")
     ),
-    "eks-subscription": Envelope(_gzip_members(_documents(_subscription)), "prod"),
+    "eks-subscription": Envelope(_gzip_members(_SUBSCRIPTION), "prod", unpacked=_SUBSCRIPTION),
     "eks-firehose": Envelope(_firehose, "prod"),
-    "eks-firehose-gzipped-twice": Envelope(_gzip_members(_gzip_members(_firehose)), "prod"),
-    "eks-lambda": Envelope(_documents(_lambda_record), "prod"),
+    "eks-firehose-gzipped-twice": Envelope(_gzip_members(_gzip_members(_firehose)), "prod", unpacked=_firehose),
+    "eks-lambda": Envelope(_documents(_lambda_record), "prod", unpacked=_SUBSCRIPTION),
     "eks-s3-export": Envelope(_each(lambda line: f"{TIME} {line}")),
     "eks-insights-cli": Envelope(_one_list('{"results":[', _insights_row, '],"status":"Complete"}'), "prod"),
     "eks-insights-console": Envelope(_one_list("[", lambda line: f'{{"@timestamp":"{TIME}","@message":{line}}}', "]")),

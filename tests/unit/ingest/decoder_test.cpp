@@ -185,6 +185,20 @@ TEST(Decoder, MarksABodyThatAzureReplaced) {
   EXPECT_THAT(annotation(event, "dropped-requestObject"), HasSubstr("Azure"));
 }
 
+TEST(Decoder, ReadsValuesAsExportsAndSpreadsheetsWriteThem) {
+  Decoder decoder("key");
+  decoder.start({});
+  decoder.feed(
+      "AuditId;Verb;StageReceivedTime;ResponseStatus\r"
+      "a;delete ;1970-01-01T02:00:00+0100;\"{\"\"code\"\":\"\"403\"\"}\"\r");
+  decoder.finish();
+  const Delivery delivery = decoder.take();
+  const Event& event = delivery.batch.events.at(0);
+  EXPECT_EQ(event.verb, Verb::remove);
+  EXPECT_EQ(event.time, one_hour);
+  EXPECT_EQ(event.code, 403);
+}
+
 TEST(Decoder, TranslatesGkeTargetsAndCodes) {
   const auto translated = [](std::string_view name, std::string_view method, int grpc) {
     const Value event = decode(fmt::format(R"({{"insertId":"a","timestamp":"2027-01-02T14:38:31Z","protoPayload":{{)"

@@ -112,6 +112,13 @@ TEST(Redaction, ShowsWhichKeysChanged) {
   EXPECT_NE(decode(line, line.size(), "another key").event()["responseObject"]["data"]["k"], mark);
 }
 
+TEST(Redaction, DropsBodiesThatAreTooLargeToRedact) {
+  std::string values = plain;
+  for (int i = 0; i < 600'000; ++i) values += ",1";
+  const Value event = redacted(event_line("a", request(R"({"data":[)" + values + "]}") + failure("canary"), "secrets"));
+  EXPECT_EQ(event["annotations"]["kubewitness.io/dropped-requestObject"], Value("the event is too large to redact"));
+}
+
 TEST(Redaction, KeepsWhoRefused) {
   const std::string lead = R"(admission webhook "w" denied the request: )";
   const Value event = redacted(event_line("a", failure(lead + "canary is weak"), "secrets"));
