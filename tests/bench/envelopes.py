@@ -7,9 +7,9 @@ from itertools import islice, repeat
 from pathlib import Path
 
 from tests.bench.bench import MB, Bench, measure, remove_database
-from tests.support.envelopes import ARRAY, ENVELOPES, NATIVE, Wrapper
+from tests.support.envelopes import ARRAY, ENVELOPES, NATIVE, Envelope, Wrapper
 
-EVENTS = 85_398
+EVENTS = 40_000
 # What each starts with, what it repeats, and for how many MiB.
 BOMBS = {
     "NULs": (b"", b"\0", 2048),
@@ -21,7 +21,7 @@ BOMBS = {
 }
 
 
-def wrapped(log: Path, wrap: Wrapper, count: int | None = EVENTS) -> Iterator[bytes]:
+def wrapped(log: Path, wrap: Wrapper, count: int | None) -> Iterator[bytes]:
     with log.open() as file:
         yield from wrap(line.rstrip("\n") for line in islice(file, count))
 
@@ -32,16 +32,18 @@ def bomb(start: bytes, filler: bytes, mib: int) -> Iterator[bytes]:
     yield from repeat(gzip.compress(member), (mib << 20) // len(member))
 
 
-def compare_speed(bench: Bench) -> None:
-    def bytes_per_cpu_second(name: str, wrap: Wrapper, unpacked: Wrapper | None = None) -> float:
-        log = bench.input(f"envelope-{name}", partial(wrapped, bench.million_log, wrap))
-        (cost,) = bench.repeat(lambda: bench.ingest_once(log, bench.scratch / "envelope.db"))
-        size = sum(map(len, wrapped(bench.million_log, unpacked))) if unpacked else log.stat().st_size
-        return size / cost.cpu_seconds
+def bytes_per_cpu_second(bench: Bench, name: str, envelope: Envelope) -> float:
+    count = EVENTS if envelope.timed else EVENTS // 4
+    log = bench.input(f"envelope-{name}", partial(wrapped, bench.million_log, envelope.wrap, count))
+    (cost,) = bench.repeat(lambda: bench.ingest_once(log, bench.scratch / "envelope.db"))
+    unpacked = envelope.unpacked and sum(map(len, wrapped(bench.million_log, envelope.unpacked, count)))
+    return (unpacked or log.stat().st_size) / cost.cpu_seconds
 
-    native = bytes_per_cpu_second("native", NATIVE)
+
+def compare_speed(bench: Bench) -> None:
+    native = bytes_per_cpu_second(bench, "native", Envelope(NATIVE))
     for name, envelope in ENVELOPES.items():
-        speed = bytes_per_cpu_second(name, envelope.wrap, envelope.unpacked)
+        speed = bytes_per_cpu_second(bench, name, envelope)
         figure = f"{speed / native:.2f}x native speed, {speed / MB:.0f} MB a CPU-second"
         figure += " once unpacked" if envelope.unpacked else ""
         bench.report(f"envelope {name}", figure, "a third" if envelope.timed else "", 3 * speed >= native)

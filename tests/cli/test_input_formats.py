@@ -3,12 +3,12 @@
 import gzip
 import json
 import subprocess
-import time
 
 import pytest
 
 from tests.support.envelopes import ENVELOPES, NATIVE, block_yaml
 from tests.support.incidents import INCIDENT_LOG, read_events, score
+from tests.support.process import wait_until
 from tests.support.product import Kubewitness
 
 EVENTS = read_events()
@@ -102,12 +102,21 @@ def test_events_from_a_pipe_are_stored_while_it_stays_open(kubewitness):
     with subprocess.Popen([kubewitness.binary, "ingest", "-"], cwd=kubewitness.dir, stdin=subprocess.PIPE) as process:
         process.stdin.write(b"".join(NATIVE(LINES[1:3])))
         process.stdin.flush()
-        for _ in range(600):
-            if stored(kubewitness) == 3:
-                break
-            time.sleep(0.1)
-        assert stored(kubewitness) == 3
+        wait_until(lambda: stored(kubewitness) == 3, "the piped events")
     assert process.returncode == 0
+
+
+@pytest.mark.sanitize
+def test_follow_reads_what_was_rotated_and_compressed_while_it_was_down(kubewitness):
+    log = kubewitness.dir / write(kubewitness, "audit.log", b"".join(NATIVE(LINES[:500])))
+    first = kubewitness.serve("--follow", log).process
+    first.wait_until(lambda: stored(kubewitness) == 500, "the first lines")
+    first.stop()
+    write(kubewitness, "audit-2027-01-02T15-00-00.000.log.gz", gzip.compress(b"".join(NATIVE(LINES[:900]))))
+    log.write_bytes(b"".join(NATIVE(LINES[900:])))
+    second = kubewitness.serve("--follow", log).process
+    second.wait_until(lambda: stored(kubewitness) == len(EVENTS), "the other lines")
+    assert "rotated away" not in second.output()
 
 
 @pytest.mark.parametrize("render", [lambda value: json.dumps(value, indent=4), block_yaml], ids=["json", "yaml"])
