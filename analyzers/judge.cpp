@@ -35,10 +35,7 @@ class Recorder {
     if (verdict.findings.empty()) return;
     const bool missed = !facts.target().origin;
     Value record = edit_record(history_, row_, facts.revision());
-    if (missed) {
-      record = record.with("actor", nullptr).with("origin", nullptr).with("grantedBy", nullptr).without("subresource");
-      record = record.with("gap", Value::map({{"reason", gap}}));
-    }
+    if (missed) record = without_actor(record, gap);
     const std::string event = content_digest(history_.event(row_));
     for (const rules::Finding& finding : verdict.findings) {
       Members members = record.members();

@@ -50,4 +50,12 @@ Value edit_record(History& history, const Row& row, const Revision& revision) {
   return Value::map(std::move(record));
 }
 
+Value without_actor(const Value& record, std::string_view gap_reason) {
+  return record.with("actor", nullptr)
+      .with("origin", nullptr)
+      .with("grantedBy", nullptr)
+      .without("subresource")
+      .with("gap", Value::map({{"reason", gap_reason}}));
+}
+
 }  // namespace kw::analyzers

@@ -19,4 +19,7 @@ Value granted_by(const Value& event);
 Value edit_record(History& history, const Row& row);
 Value edit_record(History& history, const Row& row, const Revision& revision);
 
+// `record`, whose changes are those of writes that the log missed before it, with nobody named for them.
+Value without_actor(const Value& record, std::string_view gap_reason);
+
 }  // namespace kw::analyzers

@@ -328,8 +328,8 @@ components:
     Gap:
       type: object
       description: >
-        Writes that the log missed came before this one. Their changes belong to nobody. On a violation with a null actor
-        it has only `reason`, and the violation's own `changes` are the missed ones.
+        Writes that the log missed came before this one. Their changes belong to nobody. On a record with a null actor
+        it has only `reason`, and the record's own `changes` are the missed ones.
       required: [reason]
       properties:
         reason: *text

@@ -21,11 +21,18 @@ class EditCandidate final : public Candidate {
     return record_;
   }
 
-  Value full_record() { return full_edit(session_, row_, record()); }
+  Value full_record() { return record()["actor"].is_null() ? record() : full_edit(session_, row_, record()); }
+
+  // From now on, stands for the writes that the log missed before this one.
+  void turn_to_missed_writes() {
+    const Value gap = record()["gap"];
+    record_ = analyzers::without_actor(record_.with("changes", gap["changes"]), gap["reason"].as_string());
+  }
 
  private:
   // The index answers the first of these without opening an event.
   Value field(std::string_view name) override {
+    if (const Value* known = record_.find(name)) return *known;
     if (name == "time") return format_time(row_.time);
     if (name == "cluster") return session_.reader().object(row_.object).cluster;
     if (name == "verb") return name_of(row_.verb);
@@ -61,11 +68,12 @@ Value list_edits(Session& session, const Parameters& parameters, const Emit& emi
     if (!audit_id.empty() && (row.tie != audit_id_key(audit_id) || edit.record()["auditID"].as_string() != audit_id)) {
       return true;
     }
-    // A change that the log missed is found through the write that shows it, whose record keeps it apart in `gap`.
-    if (by_change.is_set() && !by_change.allows(edit.record()["changes"]) &&
-        !by_change.allows(edit.record()["gap"]["changes"])) {
+    if (by_change.is_set() && !by_change.allows(edit.record()["changes"])) {
       unseen += row.outcome == Outcome::applied && edit.record()["changes"].is_null() ? 1 : 0;
-      return true;
+      // A change that the log missed is found through the next write, whose actor it must not be pinned on.
+      const bool asks_for_actor = !filter.actors.empty() || !filter.origins.empty();
+      if (asks_for_actor || !by_change.allows(edit.record()["gap"]["changes"])) return true;
+      edit.turn_to_missed_writes();
     }
     return listing.offer(edit, {{row.time, std::to_string(row.id)}, row.id},
                          [&] { return Item{listing.is_summary() ? edit.record() : edit.full_record()}; });

@@ -58,6 +58,7 @@ void EventSearch::narrow_to_violations() {
   const store::Filter wanted{
       .since = filter_.since, .until = filter_.until, .rules = filter_.rules, .severities = filter_.severities};
   store::for_each_violation(session_.db(), wanted, {}, [&](const store::Violation& violation) {
+    if (violation.record["actor"].is_null()) return true;  // a missed write's, filed under the next one
     violating_.insert(seq_of(violation.row));
     first = std::min(first, violation.time);
     last = std::max(last, violation.time);

@@ -89,15 +89,18 @@ class Chain {
  private:
   void add(std::string_view kind, const Deed& request, const std::string& deed) {
     const Value& record = request.record;
-    links_.try_emplace(
-        {request.time, request.id},
-        Value::map({{"actor", record["actor"]},
-                    {"auditID", record["auditID"]},
-                    {"link", kind},
-                    {"object", record["object"]},
-                    {"summary", fmt::format("{} {}", actor_phrase(record["actor"]), deed)},
-                    {"time", format_time(request.time)},
-                    {"violations", references_to(store::violations_of_row(session_.db(), request.id))}}));
+    std::vector<store::Violation> violations = store::violations_of_row(session_.db(), request.id);
+    std::erase_if(violations,
+                  [&](const auto& each) { return each.record["actor"].is_null() != record["actor"].is_null(); });
+    const std::string actor = record["actor"].is_null() ? "someone unknown" : actor_phrase(record["actor"]);
+    links_.try_emplace({request.time, request.id, !record["actor"].is_null()},
+                       Value::map({{"actor", record["actor"]},
+                                   {"auditID", record["auditID"]},
+                                   {"link", kind},
+                                   {"object", record["object"]},
+                                   {"summary", fmt::format("{} {}", actor, deed)},
+                                   {"time", format_time(request.time)},
+                                   {"violations", references_to(violations)}}));
   }
 
   void add_how_it_was_allowed(const Deed& request) {
@@ -174,7 +177,7 @@ class Chain {
     if (gap.is_null()) return;
     const Value nobodys = Value::map({{"object", request.record["object"]}});
     const List& changes = gap["changes"].items();
-    add("missed", {0, request.time, nobodys},
+    add("missed", {request.id, request.time, nobodys},
         fmt::format("changed {} before this: {}", changes.empty() ? "it" : main_change_phrase(changes),
                     gap["reason"].as_string()));
   }
@@ -188,7 +191,7 @@ class Chain {
   }
 
   Session& session_;
-  std::map<std::pair<Time, RowId>, Value> links_;
+  std::map<std::tuple<Time, RowId, bool>, Value> links_;  // missed writes come before the row that shows them
 };
 
 Value explanation(Session& session, const Deed& request) {

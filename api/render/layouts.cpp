@@ -85,31 +85,34 @@ std::string blamed_value(const Value& field) { return shortened(to_json(field["v
 }  // namespace
 
 Layout violation_layout() {
-  return {.table = Columns{time_column("TIME", "time"),
-                           column("SEVERITY", "/severity"),
-                           column("RULE", "/rule"),
-                           actor_column(),
-                           {"OBJECT", object_phrase},
-                           column("ID", "/id", wide),
-                           column("ORIGIN", "/origin", wide)} +
-                   wide_request_columns() +
-                   Columns{{"FOLLOWS", earlier_rules, wide},
-                           {"REVERTED", revert_phrase, wide},
-                           {"CHANGES", changes_phrase, wide},
-                           {"MESSAGE", violation_message}},
-          .csv = Columns{column("id", "/id"), column("severity", "/severity"), column("rule", "/rule"),
-                         column("message", "/message"), column("path", "/path")} +
-                 csv_request_columns() + csv_change_columns()};
+  return {
+      .table = Columns{time_column("TIME", "time"),
+                       column("SEVERITY", "/severity"),
+                       column("RULE", "/rule"),
+                       actor_column(),
+                       {"OBJECT", object_phrase},
+                       column("ID", "/id", wide),
+                       column("ORIGIN", "/origin", wide)} +
+               wide_request_columns() +
+               Columns{{"FOLLOWS", earlier_rules, wide},
+                       {"REVERTED", revert_phrase, wide},
+                       {"CHANGES",
+                        [](const Value& record) { return changes_phrase(record, record["path"].as_string()); }, wide},
+                       {"MESSAGE", violation_message}},
+      .csv = Columns{column("id", "/id"), column("severity", "/severity"), column("rule", "/rule"),
+                     column("message", "/message"), column("path", "/path")} +
+             csv_request_columns() + csv_change_columns()};
 }
 
-Layout edit_layout() {
+Layout edit_layout(const std::string& path) {
+  const auto changes = [path](const Value& record) { return changes_phrase(record, path); };
   return {.table = Columns{time_column("TIME", "time"),
                            column("ORIGIN", "/origin"),
                            actor_column(),
                            column("VERB", "/verb"),
                            {"OBJECT", object_phrase},
                            column("OUTCOME", "/outcome")} +
-                   wide_request_columns() + Columns{{"REVERTED", revert_phrase, wide}, {"CHANGES", changes_phrase}},
+                   wide_request_columns() + Columns{{"REVERTED", revert_phrase, wide}, {"CHANGES", changes}},
           .csv = csv_request_columns() + csv_change_columns()};
 }
 

@@ -6,7 +6,8 @@
 namespace kw::api {
 
 Layout violation_layout();
-Layout edit_layout();
+// Of an edit's changes, a table shows one within `path` if it can.
+Layout edit_layout(const std::string& path = "");
 Layout event_layout();  // for events' summaries
 Layout actor_layout();
 Layout history_layout();  // for CSV only

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/json.hpp"
+#include "core/pointer.hpp"
 #include "core/time.hpp"
 
 namespace kw::api {
@@ -19,7 +20,7 @@ std::string user_phrase(std::string_view name) {
   return name.starts_with(account) ? fmt::format("sa:{}", name.substr(account.size())) : std::string(name);
 }
 
-std::string own_changes_phrase(const Value& record) {
+std::string own_changes_phrase(const Value& record, std::string_view path) {
   const std::string_view verb = record["verb"].as_string();
   const Value& changes = record["changes"];
   const bool applied = record["outcome"].as_string() == "applied";
@@ -28,7 +29,7 @@ std::string own_changes_phrase(const Value& record) {
   if (creates(record)) {
     return fmt::format("{} {}", applied ? "created with" : "asked for", counted(std::ssize(changes.items()), "field"));
   }
-  return changes.items().empty() ? "(none)" : main_change_phrase(changes.items());
+  return changes.items().empty() ? "(none)" : main_change_phrase(changes.items(), path);
 }
 
 }  // namespace
@@ -81,15 +82,16 @@ std::string change_phrase(const Value& change, size_t value_width) {
 }
 
 // Changes come sorted by path, so labels and annotations would otherwise hide the spec.
-std::string main_change_phrase(const List& changes) {
-  const auto telling = std::ranges::find_if(
-      changes, [](const Value& change) { return !change["path"].as_string().starts_with("/metadata/"); });
-  const std::string first = change_phrase(telling != changes.end() ? *telling : changes.front(), value_width_in_tables);
+std::string main_change_phrase(const List& changes, std::string_view path) {
+  const auto telling = std::ranges::min_element(changes, {}, [&](const Value& change) {
+    return std::pair(!is_within(change["path"].as_string(), path), is_within(change["path"].as_string(), "/metadata"));
+  });
+  const std::string first = change_phrase(*telling, value_width_in_tables);
   return changes.size() == 1 ? first : fmt::format("{} (+{} more)", first, changes.size() - 1);
 }
 
-std::string changes_phrase(const Value& record) {
-  std::string phrase = own_changes_phrase(record);
+std::string changes_phrase(const Value& record, std::string_view path) {
+  std::string phrase = own_changes_phrase(record, path);
   if (record["gap"].is_null()) return phrase;
   const List& missed = record["gap"]["changes"].items();
   if (record["actor"].is_null()) return phrase + " [by a write that the log missed]";

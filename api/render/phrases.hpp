@@ -30,14 +30,14 @@ std::string actor_phrase(const Value& actor);
 // "/spec/replicas: 2 -> 5"
 std::string change_phrase(const Value& change, size_t value_width);
 
-// The most telling of some changes, and how many more there are.
-std::string main_change_phrase(const List& changes);
+// The most telling of some changes, within `path` if any is, and how many more there are.
+std::string main_change_phrase(const List& changes, std::string_view path = "");
 
 // What follows the actor in a sentence: "did patch deployments/shop/web", "was refused (403): ...".
 std::string deed_phrase(const Value& record);
 
 // What an edit did, in one line that also says what the log does not show.
-std::string changes_phrase(const Value& record);
+std::string changes_phrase(const Value& record, std::string_view path);
 
 // "kustomize-controller reverted this 0.7 s later", or "".
 std::string revert_phrase(const Value& record);

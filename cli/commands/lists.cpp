@@ -83,8 +83,9 @@ void add_list_commands(Commands& commands) {
   commands.push_back({"violations", "List the rules' findings, newest first",
                       list_options("violations", {watch, fail_on, rules_option()}), run_violations});
   commands.push_back({"edits", "List writes with who made them and what they changed, newest first",
-                      list_options("edits", {watch}),
-                      [](const Arguments& arguments) { return run_list(arguments, "edits", api::edit_layout()); }});
+                      list_options("edits", {watch}), [](const Arguments& arguments) {
+                        return run_list(arguments, "edits", api::edit_layout(arguments.text("path")));
+                      }});
   commands.push_back({"events", "List audit events, newest first", list_options("events", {watch}),
                       [](const Arguments& arguments) { return run_list(arguments, "events", api::event_layout()); }});
   commands.push_back({"actors", "List who was active, or show one actor's credentials, clients and deeds",

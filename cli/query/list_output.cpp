@@ -30,6 +30,7 @@ constexpr int64_t max_watch_backlog = 1000;
   for (; !backlog.empty(); backlog.pop_back()) printer.add(backlog.back());
 
   set_parameter(parameters, "limit", "0");
+  set_parameter(parameters, "continue", "");
   while (true) {
     printer.flush();
     std::this_thread::sleep_for(watch_interval);

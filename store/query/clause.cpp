@@ -54,7 +54,7 @@ Clause violation_conditions(const Filter& filter) {
   Patterns severities;
   for (const Severity severity : filter.severities) severities.emplace_back(name_of(severity));
   return matches("json_extract(record, '$.rule')", filter.rules) + " AND " +
-         matches("json_extract(record, '$.severity')", severities);
+         matches("json_extract(record, '$.severity')", severities) + " AND json_type(record, '$.actor') != 'null'";
 }
 
 }  // namespace kw::store

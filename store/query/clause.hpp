@@ -35,7 +35,8 @@ Clause is_among(std::string_view column, const std::vector<Enum>& choices) {
   return either(tests);
 }
 
-// The filter's conditions on the tables `objects`, `actors` and `standing`.
+// The filter's conditions on the tables `objects`, `actors` and `standing`. The violations of missed writes are left
+// out: they are filed under the next write, which did not cause them.
 Clause object_conditions(const Filter& filter);
 Clause actor_conditions(const Filter& filter);
 Clause violation_conditions(const Filter& filter);

@@ -4,7 +4,6 @@ Each copy moves to a later hour and gets its own UIDs, team namespaces and resou
 duplicate and the number of distinct objects grows with the log.
 """
 
-import functools
 import hashlib
 import re
 import subprocess
@@ -13,26 +12,21 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
-UUID = re.compile(rb"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}")
-HOUR = re.compile(rb'"(\d{4}-\d\d-\d\dT\d\d):')
-VERSION = re.compile(rb'"resourceVersion":"(\d+)')
+VERSION = b'"resourceVersion":"'
+UUID = rb"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}"
+VARYING = re.compile(rb'(%b|"\d{4}-\d\d-\d\dT\d\d:|%b\d+|team-)' % (UUID, VERSION))
 
 
-def shifted(log: bytes, copy: int) -> bytes:
-    @functools.cache
-    def uid(old: bytes) -> bytes:
-        new = hashlib.blake2b(old + b"%d" % copy, digest_size=16).hexdigest()
-        return f"{new[:8]}-{new[8:12]}-{new[12:16]}-{new[16:20]}-{new[20:]}".encode()
-
-    @functools.cache
-    def hour(old: bytes) -> bytes:
-        later = datetime.strptime(old.decode(), "%Y-%m-%dT%H") + timedelta(hours=copy)
+def shifted(part: bytes, copy: int) -> bytes:
+    if part == b"team-":
+        return b"team%d-" % copy
+    if part.startswith(VERSION):
+        return VERSION + b"%d" % (int(part[len(VERSION) :]) + copy * 1_000_000)
+    if part.startswith(b'"'):
+        later = datetime.strptime(part.decode(), '"%Y-%m-%dT%H:') + timedelta(hours=copy)
         return later.strftime('"%Y-%m-%dT%H:').encode()
-
-    log = UUID.sub(lambda match: uid(match[0]), log)
-    log = HOUR.sub(lambda match: hour(match[1]), log)
-    log = VERSION.sub(lambda match: b'"resourceVersion":"%d' % (int(match[1]) + copy * 1_000_000), log)
-    return log.replace(b"team-", b"team%d-" % copy)
+    new = hashlib.blake2b(part + b"%d" % copy, digest_size=16).hexdigest()
+    return f"{new[:8]}-{new[8:12]}-{new[12:16]}-{new[16:20]}-{new[20:]}".encode()
 
 
 def read_log(path: Path) -> bytes:
@@ -40,8 +34,14 @@ def read_log(path: Path) -> bytes:
 
 
 def grown(path: Path, copies: int) -> Iterator[bytes]:
-    log = read_log(path)
-    return (shifted(log, copy) if copy else log for copy in range(copies))
+    """The log is searched once: that takes far longer than putting a copy together."""
+    pieces = VARYING.split(read_log(path))
+    parts = pieces[1::2]
+    for copy in range(copies):
+        if copy:
+            new = {part: shifted(part, copy) for part in set(parts)}
+            pieces[1::2] = map(new.__getitem__, parts)
+        yield b"".join(pieces)
 
 
 if __name__ == "__main__":
