@@ -314,6 +314,7 @@ components:
         borrowed: {type: boolean, description: "A person acted as a controller, node or service account"}
         groups: *texts
         shared: {type: boolean, description: Several people may hold the credential}
+        controlPlane: {type: boolean, description: Present where the actor is a part of Kubernetes itself}
         client: *text
     Grant:
       type: object

@@ -5,6 +5,7 @@ from functools import partial
 from tests.bench.bench import Bench, measure
 
 COMMANDS = {
+    "`events --where`": ["events", "--where", "event.responseStatus.code == 418"],
     "`reanalyze`": ["reanalyze"],
 }
 
