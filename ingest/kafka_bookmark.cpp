@@ -9,6 +9,9 @@
 namespace kw::ingest {
 namespace {
 
+// With the length and the timestamp, a message's start is enough to tell it from any other.
+constexpr size_t fingerprinted_bytes = 240;
+
 // The database holds the offsets, in the same transaction as the events. The client may never move them by itself.
 const KafkaProperties required_of_consumers = {
     {"enable.auto.commit", "false"},
@@ -32,7 +35,8 @@ void require_assigned(rd_kafka_error_t* outcome) {
 
 Bookmark Bookmark::after(const rd_kafka_message_t& message) {
   const std::string_view value(static_cast<const char*>(message.payload), message.len);
-  return {message.offset + 1, quick_hash(value, rd_kafka_message_timestamp(&message, nullptr))};
+  return {message.offset + 1, quick_hash(value.substr(0, fingerprinted_bytes),
+                                         value.size() ^ rd_kafka_message_timestamp(&message, nullptr))};
 }
 
 std::optional<Bookmark> Bookmark::parse(const std::string& position) {
@@ -47,7 +51,7 @@ std::string Bookmark::to_string() const { return fmt::format("{} {}", next, fing
 
 KafkaPointer<rd_kafka_t> kafka_consumer(const KafkaSettings& settings, KafkaProperties defaults) {
   // The client wants a group's name even though it joins none.
-  defaults.insert({{"group.id", "kubewitness"}, {"check.crcs", "true"}});
+  defaults.insert({{"group.id", "kubewitness"}, {"check.crcs", "true"}, {"socket.timeout.ms", "15000"}});
   auto client = kafka_client(RD_KAFKA_CONSUMER, kafka_conf(settings, std::move(defaults), required_of_consumers));
   rd_kafka_poll_set_consumer(client.get());
   return client;

@@ -23,10 +23,8 @@ constexpr auto gather_time = 50ms;  // how long messages may wait to share a del
 constexpr auto survey_period = 2s;
 
 const KafkaProperties consumer_defaults = {
-    // The fetcher rests for a second whenever its queue is full, so the queue must hold a good part of a second's work.
-    {"queued.max.messages.kbytes", "98304"},
-    {"queued.min.messages", "1000000"},
-    {"fetch.max.bytes", "4194304"},  // compressed: it may grow twentyfold
+    {"queued.max.messages.kbytes", "16384"},
+    {"fetch.max.bytes", "1048576"},  // compressed: it may grow twentyfold
     {"fetch.wait.max.ms", "100"},
     {"fetch.error.backoff.ms", "10"},
 };
@@ -50,6 +48,8 @@ struct Partition {
   int64_t high = 0;
   bool fetching = false;
   bool moved = false;  // `read` is ahead of what was enqueued
+
+  int64_t next() const { return std::max(read.value_or(Bookmark()).next, seen_end); }
 };
 
 }  // namespace
@@ -107,9 +107,31 @@ class KafkaConsumer::Reader {
     while (decoder_.ready_bytes() < delivery_bytes / 2) {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(end - Clock::now()).count();
       if (left <= 0) return;
-      const KafkaPointer<rd_kafka_message_t> message(rd_kafka_consumer_poll(client_.get(), static_cast<int>(left)));
+      KafkaPointer<rd_kafka_message_t> message(rd_kafka_consumer_poll(client_.get(), 0));
+      if (!message) message.reset(rd_kafka_consumer_poll(client_.get(), wake_fetcher() ? 5 : static_cast<int>(left)));
       if (message) take(*message);
     }
+  }
+
+  // librdkafka 2.0 rests for a second each time its queue fills up, unless it is given a request for that broker.
+  // Returns whether any partition is behind.
+  bool wake_fetcher() {
+    std::vector<int> behind;
+    for (const auto& [number, partition] : partitions_) {
+      if (partition.fetching && lag_of(number, partition) > 0) behind.push_back(number);
+    }
+    if (behind.empty()) return false;
+    int64_t unused = 0;
+    rd_kafka_query_watermark_offsets(client_.get(), topic_.c_str(), behind[wakings_++ % behind.size()], &unused,
+                                     &unused, 50);
+    return true;
+  }
+
+  int64_t lag_of(int number, const Partition& partition) const {
+    int64_t low = 0;
+    int64_t fetched_high = 0;
+    rd_kafka_get_watermark_offsets(client_.get(), topic_.c_str(), number, &low, &fetched_high);
+    return std::max({partition.high, fetched_high, partition.next()}) - partition.next();
   }
 
   void take(const rd_kafka_message_t& message) {
@@ -238,12 +260,8 @@ class KafkaConsumer::Reader {
     const KafkaPointer<rd_kafka_topic_partition_list_t> offsets(rd_kafka_topic_partition_list_new(1));
     for (const auto& [number, partition] : partitions_) {
       if (!partition.read) continue;
-      int64_t low = 0;
-      int64_t fetched_high = 0;
-      rd_kafka_get_watermark_offsets(client_.get(), topic_.c_str(), number, &low, &fetched_high);
-      const int64_t next = std::max(partition.read->next, partition.seen_end);
-      progress.lag[number] = std::max({partition.high, fetched_high, next}) - next;
-      rd_kafka_topic_partition_list_add(offsets.get(), topic_.c_str(), number)->offset = next;
+      progress.lag[number] = lag_of(number, partition);
+      rd_kafka_topic_partition_list_add(offsets.get(), topic_.c_str(), number)->offset = partition.next();
     }
     // For the brokers' lag dashboards only: these offsets are never read back.
     if (reports_offsets_ && problem.empty()) rd_kafka_commit(client_.get(), offsets.get(), /*async=*/1);
@@ -272,6 +290,7 @@ class KafkaConsumer::Reader {
   std::map<int, Partition> partitions_;
   Notes notes_;
   size_t turn_ = 0;
+  size_t wakings_ = 0;
   Clock::time_point next_survey_;
   std::shared_ptr<bool> broken_ = std::make_shared<bool>(false);  // the sink's own; see Delivery::broken
   std::shared_ptr<std::atomic<bool>> failed_ = std::make_shared<std::atomic<bool>>(false);

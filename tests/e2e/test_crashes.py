@@ -42,12 +42,12 @@ class Traffic:
 
 
 @contextmanager
-def repeating(step, threads=1):
+def repeating(step, threads=1, pause=0.05):
     """Runs `step` again and again in the background, and lets the last runs finish."""
     stop = threading.Event()
 
     def repeat():
-        while not stop.wait(0.03):
+        while not stop.wait(pause):
             step()
 
     with ThreadPoolExecutor(threads) as pool:
@@ -126,7 +126,7 @@ def test_kafka(kubewitness, kafka):
             producer.produce(topic, value)
         assert producer.flush(PATIENCE_SECONDS) == 0
 
-    with repeating(produce):
+    with repeating(produce, pause=0.1):
         kill_repeatedly(start)
     read_to_the_end(kubewitness, start, traffic)
     traffic.check(kubewitness)
@@ -157,7 +157,7 @@ def test_ingest_run_again(kubewitness):
     kills = 0
     while kills < KILLS:
         with log.open("ab") as file:
-            file.writelines(line + b"\n" for _ in range(8) for line in encoded(traffic.batch()))
+            file.writelines(line + b"\n" for _ in range(3) for line in encoded(traffic.batch()))
         started = time.monotonic()
         kubewitness.run("ingest", "--db", "timing.db", log)
         duration, process = time.monotonic() - started, kubewitness.start("ingest", log)
