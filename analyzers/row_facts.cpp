@@ -77,7 +77,8 @@ Value RowFacts::actor() { return missed_ ? Value() : actor_.record; }
 Value RowFacts::granted_by() { return missed_ ? Value() : analyzers::granted_by(event()); }
 
 Value RowFacts::last_set_by(std::string_view pointer) {
-  const Setter setter = history_.last_setter(row_, pointer);
+  if (!setters_) setters_.emplace(history_, row_);
+  const Setter setter = setters_->of(pointer);
   lookups_.push_back({object_lookup(key_), setter.searched_back_to});
   if (setter.row) {
     return Value::map({{"actor", history_.past().actor(setter.row->actor).record},

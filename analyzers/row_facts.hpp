@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzers/history/history.hpp"
+#include "analyzers/history/setters.hpp"
 #include "analyzers/identity/identities.hpp"
 #include "analyzers/rules/subject.hpp"
 
@@ -62,6 +62,7 @@ class RowFacts : public rules::Facts {
   bool missed_ = false;
   std::optional<Revision> revision_;
   std::optional<Value> changes_;
+  std::optional<Setters> setters_;
   std::vector<Lookup> lookups_;
   std::vector<int64_t> marks_;
 };

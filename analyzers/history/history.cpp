@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analyzers/history/managed_fields.hpp"
 #include "analyzers/history/timeline.hpp"
 #include "core/json.hpp"
 #include "core/pointer.hpp"
@@ -12,15 +11,6 @@ namespace {
 
 // A state is worked out through at most this many writes that do not show it.
 constexpr size_t max_replayed_writes = 64;
-// The search for a field's setter gives up, and trusts managedFields, after this many rows or opened revisions.
-constexpr int max_rows_searched = 2000;
-constexpr int max_revisions_searched = 100;
-
-bool touches(const Changes& changes, std::string_view pointer) {
-  return std::ranges::any_of(changes, [&](const Change& change) {
-    return change.new_value && (is_within(change.path, pointer) || is_within(pointer, change.path));
-  });
-}
 
 bool is_same_object(const Row& row, const Row& previous) {
   if (row.uid != 0 && previous.uid != 0) return row.uid == previous.uid;
@@ -155,37 +145,6 @@ Revision History::revision(const Row& row) {
           .after = result      ? result
                    : holds_all ? request.replay(Value())
                                : std::nullopt};
-}
-
-Setter History::last_setter(const Row& row, std::string_view pointer) {
-  const State last = state_before(row);
-  const Value old = last.object.value_or(Value());
-  const List owners = owners_of(old, pointer);
-  const bool unowned = last.exact && owners.empty() && !managed_entries(old).empty();
-  if (find_pointer(old, pointer) == nullptr || unowned) return {.searched_back_to = row.time};
-
-  int opened = 0;
-  std::optional<Row> earlier = past_.row(row.previous);
-  for (int rows = 0; earlier && rows < max_rows_searched && opened < max_revisions_searched; ++rows) {
-    const bool is_elsewhere = earlier->subresource == "status" && !is_within(pointer, "/status");
-    if (earlier->outcome != Outcome::no_op && !is_elsewhere) {
-      ++opened;
-      const Revision earlier_revision = revision(*earlier);
-      const std::optional<Changes> changes = earlier_revision.changes();
-      const Write request = write(*earlier);
-      // Applying a value that is already there changes nothing, but makes the manager keep it so.
-      const auto is_applier = [&](const Value& owner) { return owner["manager"].as_string() == request.manager(); };
-      const bool applied_it =
-          request.is_apply() &&
-          std::ranges::any_of(owners_of(earlier_revision.after.value_or(Value()), pointer), is_applier);
-      if (applied_it || (changes && touches(*changes, pointer))) {
-        return {earlier, request.manager(), earlier->time - reorder_horizon};
-      }
-      if (!changes || earlier->is_create() || touches(earlier_revision.missed_changes(), pointer)) break;
-    }
-    earlier = past_.row(earlier->previous);
-  }
-  return {.manager = owners.empty() ? "" : to_text(owners.front()["manager"])};
 }
 
 }  // namespace kw::analyzers

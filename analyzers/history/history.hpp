@@ -24,13 +24,6 @@ struct Revision {
   Changes missed_changes() const;
 };
 
-// Who set a field.
-struct Setter {
-  std::optional<Row> row;  // empty if that write is not in the log
-  std::string manager;     // "" if nobody is known to have set it
-  Time searched_back_to = earliest_time;
-};
-
 // Rebuilds objects and their changes from the archive. One thread at a time.
 class History {
  public:
@@ -53,9 +46,6 @@ class History {
   // again, so latest states are remembered: call `forget` when the object gets a revision.
   Value look_up(ObjectId object, Time time);
   void forget(ObjectId object) { latest_.erase(object); }
-
-  // Who last set the field at `pointer` in the state that `row` met.
-  Setter last_setter(const Row& row, std::string_view pointer);
 
  private:
   static constexpr size_t cached_text_bytes = 256 << 10;

@@ -14,7 +14,7 @@ namespace kw::rules {
 namespace {
 
 // One request cannot flood the store: the last finding says how many more there were.
-constexpr size_t max_findings = 100;
+constexpr size_t max_findings = 25;
 constexpr size_t max_value_in_message = 200;
 // How long a fault that was reported without being stored, or without its start being seen, stays reported.
 constexpr Duration fault_memory = 30 * one_day;

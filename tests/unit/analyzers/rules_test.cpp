@@ -196,8 +196,8 @@ TEST(Rules, ABrokenMessageKeepsItsFinding) {
 TEST(Rules, OneRequestGivesBoundedFindings) {
   const Verdict verdict = judge(*with_rule("{each: lists.range(5000), path: '/{{ item }}'}"), "{}");
 
-  ASSERT_EQ(verdict.findings.size(), 100);
-  EXPECT_EQ(verdict.findings.back().message, "found (4900 more like this are not listed)");
+  ASSERT_EQ(verdict.findings.size(), 25);
+  EXPECT_EQ(verdict.findings.back().message, "found (4975 more like this are not listed)");
 }
 
 TEST(Rules, NeedForBodiesFollowsVariables) {
