@@ -2,7 +2,11 @@
 
 import json
 import random
+import sqlite3
+from contextlib import closing
 from pathlib import Path
+
+import pytest
 
 from tests.support import scenes
 from tests.support.incidents import read_events, score
@@ -49,3 +53,27 @@ def test_the_order_of_arrival_does_not_matter(kubewitness):
         scenes.ingest(kubewitness, log)
 
     assert violations() == in_order
+
+
+def ingest_changed(kubewitness, events):
+    (kubewitness.dir / "changed.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events))
+    scenes.ingest(kubewitness, kubewitness.dir / "changed.jsonl")
+
+
+def test_a_fault_from_before_the_log_is_info_once(kubewitness):
+    events = read_events(LOG)
+    added = next(i for i, event in enumerate(events) if "nodeSelecter" in json.dumps(event))
+    ingest_changed(kubewitness, events[added + 1 :])
+
+    assert [row["severity"] for row in kubewitness.rows("violations", "--rule", "eck-unknown-field")] == ["info"]
+
+
+@pytest.mark.parametrize("left_out", [[], ["responseObject"], ["requestObject", "responseObject"]])
+def test_no_rule_fails_at_any_audit_level(kubewitness, left_out):
+    events = read_events(LOG) + read_events()
+    ingest_changed(kubewitness, [{key: event[key] for key in event if key not in left_out} for event in events])
+
+    with closing(sqlite3.connect(kubewitness.db)) as db:
+        skipped = db.execute("SELECT DISTINCT rule, reason, error FROM unevaluated").fetchall()
+    assert skipped
+    assert [row for row in skipped if row[2]] == []
