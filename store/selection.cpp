@@ -21,7 +21,8 @@ std::vector<RowId> select_edits(Connection& db, const Selection& selection) {
 }
 
 std::vector<ObjectId> select_objects(Connection& db, const Selection& selection) {
-  const std::string sql = fmt::format("{} AND name != '' ORDER BY id", objects_sql);
+  const std::string sql =
+      fmt::format("{} AND name != '' ORDER BY (SELECT max(id) FROM requests WHERE object = objects.id)", objects_sql);
   return db.query(sql, to_json(Value::strings(selection.resources)), selection.cluster, selection.ns).integers();
 }
 

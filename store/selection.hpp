@@ -20,7 +20,7 @@ struct Selection {
 
 // In the order of the archive.
 std::vector<RowId> select_edits(Connection& db, const Selection& selection);
-// The named objects, whenever they were written.
+// The named objects, whenever they were written, in the order in which the archive last has them.
 std::vector<ObjectId> select_objects(Connection& db, const Selection& selection);
 
 std::vector<std::string> cluster_names(Connection& db);

@@ -39,12 +39,12 @@ bool accepts(const Overload& overload, std::span<const Value* const> arguments) 
   return true;
 }
 
+bool charge_arguments(Frame& frame, std::span<const Value* const> arguments) {
+  return std::ranges::all_of(arguments, [&](const Value* argument) { return frame.charge_shallow(*argument); });
+}
+
 const Value* apply(const Overload& overload, Frame& frame, std::span<const Value* const> arguments, Value& scratch) {
-  if (overload.cost == Cost::linear) {
-    for (const Value* argument : arguments) {
-      if (!frame.charge_shallow(*argument)) return nullptr;
-    }
-  }
+  if (overload.cost == Cost::linear && !charge_arguments(frame, arguments)) return nullptr;
   Call call(frame, arguments);
   return yield(frame, scratch, overload.apply(call));
 }
@@ -148,7 +148,9 @@ NodePtr function_node(std::shared_ptr<const Symbol> function, Nodes arguments) {
           const Value* result = frame.run(*function->body, operands.values(), scratch);
           return result != nullptr && frame.charge_copy(*result) ? yield(frame, scratch, *result) : nullptr;
         }
-        Result result = function->function.call(frame.context, Arguments(operands.values()));
+        if (!charge_arguments(frame, operands.values())) return nullptr;
+    Result result = function->function.call(frame.context, Arguments(operands.values()));
+    if (!frame.charge_shallow(result.value)) return nullptr;
         return result.ok() ? yield(frame, scratch, std::move(result.value)) : frame.accept(result);
       });
 }

@@ -88,7 +88,7 @@ class Arguments {
 // A function of the host. Several may share a name if they differ in `arity` or `member`.
 struct Function {
   std::string name;
-  size_t arity = 0;     // at most 8; counts a member function's receiver
+  size_t arity = 0;     // counts a member function's receiver
   bool member = false;  // called as x.name(...)
   std::function<Result(Context&, Arguments)> call;
 };
