@@ -149,8 +149,8 @@ NodePtr function_node(std::shared_ptr<const Symbol> function, Nodes arguments) {
           return result != nullptr && frame.charge_copy(*result) ? yield(frame, scratch, *result) : nullptr;
         }
         if (!charge_arguments(frame, operands.values())) return nullptr;
-    Result result = function->function.call(frame.context, Arguments(operands.values()));
-    if (!frame.charge_shallow(result.value)) return nullptr;
+        Result result = function->function.call(frame.context, Arguments(operands.values()));
+        if (!frame.charge_shallow(result.value)) return nullptr;
         return result.ok() ? yield(frame, scratch, std::move(result.value)) : frame.accept(result);
       });
 }

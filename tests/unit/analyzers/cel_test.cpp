@@ -149,19 +149,20 @@ TEST_F(Cel, RefusesDeepNestingThroughFunctions) {
 TEST_F(Cel, StopsRunawayExpressionsEvenWhereAnErrorWouldBeAbsorbed) {
   const std::string shared_halves = "[1]" + repeated(".map(x, [x, x])", 60);
   const std::string long_text = "['0123456789']" + repeated(".map(s, s + s)", 14) + "[0]";
-  for (const std::string& runaway : {
-           repeated("object.items.all(x, ", 20) + "true" + repeated(")", 20) + " || true",
-           "['ab']" + repeated(".map(s, s + s)", 60),
-           "[[1]]" + repeated(".map(l, l + l)", 60),
-           shared_halves,
-           shared_halves + " == " + shared_halves,
-           shared_halves + ".flatten(60)",
-           "'%s'.format(" + shared_halves + ")",
-           long_text + ".replace('', " + long_text + ")",
-           long_text + ".findAll('0.*x|0')",
-           std::string("lists.range(9223372036854775807)"),
-           std::string("lists.range(100000).distinct()"),
-       }) {
+  const std::string runaways[] = {
+      repeated("object.items.all(x, ", 20) + "true" + repeated(")", 20) + " || true",
+      "['ab']" + repeated(".map(s, s + s)", 60),
+      "[[1]]" + repeated(".map(l, l + l)", 60),
+      shared_halves,
+      shared_halves + " == " + shared_halves,
+      shared_halves + ".flatten(60)",
+      "'%s'.format(" + shared_halves + ")",
+      long_text + ".replace('', " + long_text + ")",
+      long_text + ".findAll('0.*x|0')",
+      std::string("lists.range(9223372036854775807)"),
+      std::string("lists.range(100000).distinct()"),
+  };
+  for (const std::string& runaway : runaways) {
     EXPECT_THAT(run(runaway), HasSubstr("error: ran past the cost limit of 1000000")) << runaway;
   }
 }
