@@ -44,6 +44,8 @@ def edited(manifest, edits):
         *parents, last = (key.replace("~1", "/") for key in pointer.split("/")[1:])
         at = manifest
         for key in parents:
+            if isinstance(at, list) and int(key) == len(at):
+                at.append({})
             at = at[int(key)] if isinstance(at, list) else at.setdefault(key, {})
         if isinstance(at, list):
             at[int(last) : int(last) + 1] = [] if value is None else [value]
