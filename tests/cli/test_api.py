@@ -33,7 +33,7 @@ QUESTIONS = {
 }
 
 
-def get(server, path, **parameters):
+def get(server, path, /, **parameters):
     filled = re.sub(r"{(\w+)}", lambda name: quote(parameters.pop(name[1]), safe=""), path)
     return server.get(f"/api/v1{filled}?{urlencode(parameters)}")
 
