@@ -60,6 +60,9 @@ class Archive {
   // Empty if the block was pruned.
   PackedBlock read_packed(Seq first_seq);
 
+  // For a query that goes through the archive in one direction. Touching fresh memory costs more than decompressing.
+  void cache_few_blocks() { blocks_ = Cache<Seq, std::shared_ptr<Block>>(0); }
+
   // Call it when blocks were merged, pruned or rolled back.
   void forget();
 

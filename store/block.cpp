@@ -92,6 +92,27 @@ void Block::append_text(size_t index, std::string& out) {
   }
 }
 
+// With no brace after the event's own, the key that ends a piece is a top-level one.
+std::optional<std::string_view> Block::username(size_t index) const {
+  constexpr std::string_view key = R"(,"user":{"username")", opening = R"(:")";
+  Start at = starts_.at(index);
+  const auto next_piece = [&]() -> std::string_view {
+    uint64_t step = take_varint(at.steps);
+    if (step == uuid) step = take_varint(at.steps);
+    if (step != new_piece) return step >= first_piece ? pieces_[step - first_piece] : "";
+    take_varint(at.steps);
+    return pieces_[at.pieces_before++];
+  };
+  if (next_piece().rfind('{') != 0) return std::nullopt;
+  const std::string_view request = next_piece();
+  if (!request.ends_with(key) || request.find('{') < request.size() - key.size()) return std::nullopt;
+  const std::string_view user = next_piece();
+  const size_t end = user.find('"', opening.size());
+  if (!user.starts_with(opening) || end == std::string_view::npos) return std::nullopt;
+  const std::string_view name = user.substr(opening.size(), end - opening.size());
+  return name.find('\\') == std::string_view::npos ? std::optional(name) : std::nullopt;
+}
+
 std::string Block::text(size_t index) {
   std::string out;
   append_text(index, out);

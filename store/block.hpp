@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -62,6 +63,9 @@ class Block {
   size_t memory() const { return data_.size() + heads_.size() + body_bytes_; }
   const DirectoryEntry& entry(size_t index) const { return directory_.at(index); }
   std::string_view cluster(size_t index) const { return starts_.at(index).cluster; }
+
+  // Who authenticated, without putting the event together. Empty unless the text is laid out as an apiserver does it.
+  std::optional<std::string_view> username(size_t index) const;
 
   std::string text(size_t index);
   void append_text(size_t index, std::string& out);

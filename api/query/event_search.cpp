@@ -46,6 +46,7 @@ void EventSearch::narrow_to_actors() {
   Time first = latest_time, last = earliest_time;
   store::for_each_caller(session_.db(), filter_, [&](const store::KnownCaller& caller) {
     terms.push_back(store::term(Facet::caller, caller.key));
+    usernames_.insert(quick_hash(caller.username));
     first = std::min(first, caller.span.first);
     last = std::max(last, caller.span.last);
   });
@@ -67,10 +68,14 @@ void EventSearch::narrow_to_violations() {
   narrow_time(blocks_, first, last);
 }
 
+bool EventSearch::may_be_by_actor(const store::Block& block, size_t index) const {
+  const std::optional<std::string_view> username = names_actors() ? block.username(index) : std::nullopt;
+  return !username || usernames_.contains(quick_hash(*username));
+}
+
 bool EventSearch::may_match(Seq seq, const Event& event) const {
-  return event.time >= blocks_.since && event.time <= blocks_.until && event.verb != Verb::baseline &&
-         store::allows(filter_.verbs, event.verb) && filter_.allows_place(place_of(event)) &&
-         (blocks_.audit_id.empty() || event.audit_id == blocks_.audit_id) &&
+  return covers(event.time) && event.verb != Verb::baseline && store::allows(filter_.verbs, event.verb) &&
+         filter_.allows_place(place_of(event)) && (blocks_.audit_id.empty() || event.audit_id == blocks_.audit_id) &&
          (!filter_.names_violations() || violating_.contains(seq));
 }
 

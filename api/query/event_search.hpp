@@ -28,6 +28,11 @@ class EventSearch {
   // The blocks that may hold a match, in stored order.
   const store::BlockQuery& blocks() const { return blocks_; }
 
+  // These need no parsed event.
+  bool covers(Time time) const { return time >= blocks_.since && time <= blocks_.until; }
+  bool names_actors() const { return !filter_.actors.empty(); }
+  bool may_be_by_actor(const store::Block& block, size_t index) const;
+
   // From any thread.
   bool may_match(Seq seq, const Event& event) const;
   // From the session's thread, for an event that may match.
@@ -41,6 +46,7 @@ class EventSearch {
   store::Filter filter_;
   store::BlockQuery blocks_;
   absl::flat_hash_set<Seq> violating_;
+  absl::flat_hash_set<uint64_t> usernames_;  // the hashes of those that the actors have used
 };
 
 // Every stage of every request with this audit ID, oldest first. Callers choose their IDs, so requests may share one.

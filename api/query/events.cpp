@@ -13,6 +13,9 @@ namespace {
 // Matches wait here while a block that is still to come may hold a newer one.
 constexpr size_t max_waiting_bytes = 64 << 20;
 
+// A list no longer than this is found by parsing single events, not whole blocks.
+constexpr size_t max_picked_events = 2000;
+
 using Order = std::pair<Time, Seq>;
 
 // Sorts the matches of blocks that overlap in time. Where there is no room it lets go of the oldest, and of all that
@@ -136,6 +139,31 @@ class EventLister {
     });
   }
 
+  // Parses a block's events one at a time, newest first, for as long as the room wants them.
+  void pick(store::Block& block, WaitingRoom& room) {
+    std::vector<Order> candidates;
+    for (size_t i = 0; i < block.size(); ++i) {
+      const Order order(block.entry(i).time, block.first_seq() + static_cast<Seq>(i));
+      if (order < older_than_ && search_.covers(order.first) && search_.may_be_by_actor(block, i)) {
+        candidates.push_back(order);
+      }
+    }
+    std::ranges::sort(candidates, std::greater());
+    EventBatch batch;
+    for (const auto& [time, seq] : candidates) {
+      if (!room.wants(time)) return;
+      const size_t index = seq - block.first_seq();
+      const std::string text = block.text(index);
+      batch.events.clear();
+      parser_.add_stored(text, block.cluster(index), batch);
+      Match match{seq, &batch.events.front()};
+      if (search_.may_match(seq, *match.event) && search_.matches(seq, *match.event) &&
+          passes_expressions(candidate_, match)) {
+        room.add(seq, *match.event);
+      }
+    }
+  }
+
   // One pass over the archive. Returns whether another is needed.
   bool list_newest_first() {
     store::BlockQuery blocks = search_.blocks();
@@ -150,11 +178,22 @@ class EventLister {
       }
       return wanted;
     };
-    scan(blocks, [&](Time block_end, const std::vector<Match>& matches) {
-      if (!release(block_end) || !room.wants(block_end)) return false;
-      for (auto match = matches.rbegin(); match != matches.rend(); ++match) room.add(match->seq, *match->event);
-      return true;
-    });
+    const auto goes_on_to = [&](Time block_end) { return release(block_end) && room.wants(block_end); };
+    if (search_.names_actors() || (listing_.room() <= max_picked_events && listing_.mentions().empty())) {
+      store::Archive& archive = session_.reader().archive();
+      archive.cache_few_blocks();
+      archive.for_each_block(blocks, [&](const store::BlockInfo& block) {
+        if (!goes_on_to(block.last_time)) return false;
+        pick(*archive.block_of(block.first_seq), room);
+        return true;
+      });
+    } else {
+      scan(blocks, [&](Time block_end, const std::vector<Match>& matches) {
+        if (!goes_on_to(block_end)) return false;
+        for (auto match = matches.rbegin(); match != matches.rend(); ++match) room.add(match->seq, *match->event);
+        return true;
+      });
+    }
     return release(earliest_time) && room.has_dropped();
   }
 
@@ -162,6 +201,7 @@ class EventLister {
   Listing listing_;
   EventNeeds needs_;
   EventSearch search_;
+  EventParser parser_;
   EventCandidate candidate_;
   Order older_than_{latest_time, 0};
 };

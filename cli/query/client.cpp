@@ -1,5 +1,7 @@
 #include "cli/query/client.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -13,6 +15,8 @@ namespace kw::cli {
 namespace {
 
 using Takes = Option::Takes;
+
+constexpr int kept_free_bytes = 32 << 20;
 
 struct Flag {
   std::string_view parameter;
@@ -93,6 +97,10 @@ Client::Client(const Arguments& arguments) {
     server_ = {.url = arguments.text("server"), .token = read_token(arguments), .ca_file = arguments.text("ca-file")};
     return;
   }
+  // Blocks are opened one after another. Giving each one's memory back only to fault it in again doubles a query's
+  // time.
+  mallopt(M_MMAP_THRESHOLD, kept_free_bytes);
+  mallopt(M_TRIM_THRESHOLD, kept_free_bytes);
   const auto paths = arguments.values.contains("rules") ? arguments.all("rules") : std::vector<std::string>();
   backend_ = {.db = arguments.text("db"),
               .identities = std::make_shared<const analyzers::Identities>(arguments.config["identities"]),

@@ -28,12 +28,13 @@ Clause reached_by(const Filter& filter) {
 }  // namespace
 
 void for_each_caller(Connection& db, const Filter& filter, const std::function<void(const KnownCaller&)>& visit) {
-  Clause select{"SELECT id, first_time, last_time, events, key FROM callers WHERE last_time >= ? AND first_time <= ?",
-                {filter.since, filter.until}};
+  Clause select{
+      "SELECT id, first_time, last_time, events, username, key FROM callers WHERE last_time >= ? AND first_time <= ?",
+      {filter.since, filter.until}};
   select += " AND " + matches("cluster", filter.clusters);
   if (!filter.actors.empty()) select += " AND id IN (" + reached_by(filter) + ")";
   for (Query rows = select.run(db); rows.step(); db.check_deadline()) {
-    visit({{rows.integer(0), rows.integer(1), rows.integer(2)}, rows.integer(3), rows.string(4)});
+    visit({{rows.integer(0), rows.integer(1), rows.integer(2)}, rows.integer(3), rows.string(4), rows.string(5)});
   }
 }
 

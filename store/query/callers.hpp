@@ -13,6 +13,7 @@ namespace kw::store {
 struct KnownCaller {
   CallerSpan span;
   int64_t events = 0;
+  std::string username;
   std::string key;  // Caller::key
 };
 

@@ -92,6 +92,22 @@ def test_events_are_filtered_like_edits(incidents):
         )
 
 
+@pytest.mark.parametrize("layout", [{"separators": (",", ":")}, {"separators": (",", ":"), "sort_keys": True}, {}])
+def test_an_actors_events_are_found_however_they_are_laid_out(kubewitness, layout):
+    decoy = {"first": 1, "user": {"username": "bob"}}
+    events = [
+        event(0, user={"username": "zoë"}),
+        event(1, user={"username": "alice"}),
+        event(2, user={"groups": [], "username": "alice"}),
+        {"auditID": "3", "annotations": decoy} | event(3, user={"username": "alice"}),
+        event(4, user={"username": "alice"}, requestURI="/{" + "x" * 3000),
+        event(5, user={"username": "bob"}),
+    ]
+    kubewitness.run("ingest", "-", stdin="".join(json.dumps(each, **layout) + "\n" for each in events))
+
+    assert [row["auditID"] for row in kubewitness.rows("events", "--actor", "alice", "--actor", "zoë")] == list("43210")
+
+
 def test_events_come_back_as_they_were_given(kubewitness):
     typed = '{"kind":"Event","apiVersion":"audit.k8s.io/v1",'
     line = json.dumps(event(1, z=1.50, annotations={"b": "<\u00e9", "a": ""}), separators=(",", ":"))
