@@ -207,8 +207,8 @@ class RecordReader::Unwrapper {
   // `text` did not parse. It may be several records, one with a bad part, or one that was cut.
   Kind recover(std::string_view text, std::string_view cause, const Context& context, const Way& way) {
     if (way.layer + 1 >= max_layers) return quarantine(cause, text);
-    const bool was_cut = text.ends_with(truncation_marker) || (way.envelopes > 0 && !text.ends_with('}'));
-    if (was_cut && context.time) {
+    // A line of a file that breaks off unmarked may yet be finished, and would then be stored twice.
+    if (text.ends_with(truncation_marker) || (way.envelopes > 0 && context.time && !text.ends_with('}'))) {
       constexpr std::string_view cut_cause = "it was cut short on its way";
       if (auto salvaged = salvage_cut_event(text, Cut::end, cut_cause)) {
         return read_salvaged(std::move(*salvaged), cut_cause, context, way);

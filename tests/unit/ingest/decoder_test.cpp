@@ -126,6 +126,7 @@ TEST(Decoder, KeepsWhoWhatAndWhenOfAnEventThatCloudWatchCut) {
     EXPECT_NE(annotation(event, "truncated"), "");
     EXPECT_NE(annotation(event, "dropped-responseObject"), "");
   }
+  EXPECT_EQ(annotation(decode(cut + "\n" + b).event(), "time-from"), "unknown");
 }
 
 TEST(Decoder, KeepsAnOversizeEventWithoutItsBodies) {
