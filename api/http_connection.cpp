@@ -82,7 +82,12 @@ Connection::~Connection() { release_piece(); }
 void Connection::close() {
   error_code ignored;
   stream_.socket.close(ignored);
-  idle_ = false;
+  stop_waiting();
+}
+
+void Connection::allow(Duration time) {
+  waiting_since_ = Clock::now();
+  deadline_ = waiting_since_ + std::chrono::microseconds(time);
 }
 
 asio::awaitable<void> Connection::run() {
@@ -181,7 +186,7 @@ asio::awaitable<Connection::Outcome> Connection::fill(Parser& parser, char* piec
 }
 
 asio::awaitable<Connection::Outcome> Connection::hand_over(Route& route, std::string_view piece, bool last) {
-  deadline_ = Clock::time_point::max();
+  stop_waiting();
   // The lane may still be inside the exchange when its answer arrives here, so the two share it.
   const auto start = [this, lane = route.lane, exchange = route.exchange, piece, last](auto handler) {
     auto resume = [network = stream_.get_executor(),

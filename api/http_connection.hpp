@@ -47,6 +47,8 @@ class Connection {
 
   // When the client has kept us waiting too long. The server's sweep enforces it, which is cheaper than a timer a read.
   Clock::time_point deadline() const { return deadline_; }
+  // The far future while it is the client that waits.
+  Clock::time_point waiting_since() const { return waiting_since_; }
   // No request is under way, so closing loses nothing.
   bool is_idle() const { return idle_; }
 
@@ -62,7 +64,8 @@ class Connection {
   asio::awaitable<Outcome> hand_over(Route& route, std::string_view piece, bool last);
   asio::awaitable<void> write(Response response, bool keep_alive, bool head_only);
   asio::awaitable<void> linger();
-  void allow(Duration time) { deadline_ = Clock::now() + std::chrono::microseconds(time); }
+  void allow(Duration time);
+  void stop_waiting() { waiting_since_ = deadline_ = Clock::time_point::max(); }
   void release_piece() { server_.buffered_bytes -= std::exchange(piece_bytes_, 0); }
 
   ServerContext& server_;
@@ -72,6 +75,7 @@ class Connection {
   std::string peer_;
   std::string client_name_;
   size_t piece_bytes_ = 0;  // this connection's share of server_.buffered_bytes
+  Clock::time_point waiting_since_;
   Clock::time_point deadline_;
   bool idle_ = true;
 };

@@ -160,12 +160,9 @@ asio::awaitable<void> Server::State::serve(tcp::socket socket) {
   --connection_count;
 }
 
-// Closes the idle connection that would time out first. Those that never sent a request go before those that did.
 bool Server::State::make_room() {
-  const auto oldest = std::ranges::min_element(connections, {}, [](const Connection& connection) {
-    return std::pair(!connection.is_idle(), connection.deadline());
-  });
-  if (oldest == connections.end() || !oldest->is_idle()) return false;
+  const auto oldest = std::ranges::min_element(connections, {}, &Connection::waiting_since);
+  if (oldest == connections.end() || oldest->waiting_since() == Clock::time_point::max()) return false;
   oldest->close();
   return true;
 }

@@ -66,7 +66,7 @@ struct TlsFiles {
 };
 
 struct ServerLimits {
-  // A TLS connection takes about 100 KB. At the limit, the one that has waited longest for a request makes room.
+  // A TLS connection takes about 100 KB. At the limit, the one that has kept us waiting longest makes room.
   size_t connections = 2048;
   // Bodies that were received and not yet decoded, over all connections. Past it, requests get 429.
   size_t buffered_bytes = 96 << 20;

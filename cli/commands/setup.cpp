@@ -8,6 +8,7 @@
 #include "api/http_client.hpp"
 #include "cli/analysis_options.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/config.hpp"
 #include "cli/setup/apiserver_files.hpp"
 #include "cli/setup/audit_policy.hpp"
 #include "core/cluster_name.hpp"
@@ -66,7 +67,10 @@ Value connect_directly(const Arguments& arguments, const fs::path& folder, Desti
 
   std::string port = "443";
   RE2::PartialMatch(destination.url, R"(^https://[^/]*:(\d+)/)", &port);
-  const std::string host = std::ranges::all_of(names, is_local) ? "127.0.0.1" : "0.0.0.0";
+  const bool is_v6 = destination.url.starts_with("https://[");
+  const std::string host = std::ranges::all_of(names, is_local) ? (is_v6 ? "[::1]" : "127.0.0.1")
+                           : is_v6                              ? "[::]"
+                                                                : "0.0.0.0";
   return Value::map({{"listen", host + ':' + port},
                      {"tlsCertFile", (server / "tls.crt").string()},
                      {"tlsKeyFile", (server / "tls.key").string()},
@@ -81,13 +85,21 @@ Value connect_through_proxy(const Arguments& arguments, const fs::path& folder, 
   return Value::map({{"listen", "0.0.0.0:8080"}, {"behindProxy", true}, {"clusterTokensDir", tokens.string()}});
 }
 
-// The configuration that was given, with what the new credentials need.
-Value serve_configuration(const Value& given, const Value& needed) {
-  Value section = given["serve"];
+// `base`, with what the new credentials need. An address that is already open to the network stays.
+Value serve_configuration(const Value& base, const Value& needed) {
+  Value section = base["serve"];
+  const bool keeps_address = section["listen"].is_string() && !section["listen"].as_string().starts_with("127.0.0.1:");
   for (const Member& member : needed.members()) {
-    if (member.key != "listen" || section["listen"].is_null()) section = section.with(member.key, member.value);
+    if (member.key != "listen" || !keeps_address) section = section.with(member.key, member.value);
   }
-  return given.with("serve", section);
+  return base.with("serve", section);
+}
+
+void print_steps(const fs::path& configuration, const fs::path& for_nodes, const std::string& node_dir,
+                 const std::string& flags) {
+  fmt::print("Start the server:\n\nkubewitness serve --config {}\n\n", configuration.string());
+  if (for_nodes != node_dir) fmt::print("Copy {} to {} on each control plane node.\n", for_nodes.string(), node_dir);
+  fmt::print("Give kube-apiserver these flags; kubeadm.yaml and k3s.yaml hold the same:\n\n{}", flags);
 }
 
 int run_setup(const Arguments& arguments) {
@@ -99,27 +111,27 @@ int run_setup(const Arguments& arguments) {
   }
   const bool on_this_machine = is_local(api::host_of(url));
   RE2::Replace(&url, R"((/audit)?/*$)", "/audit/" + cluster);
-  const Value policy = audit_policy_for(*rules::load_rules(arguments.all("rules"), arguments.config["rules"]));
 
   const fs::path folder = fs::absolute(arguments.text("dir")).lexically_normal();
+  const fs::path configuration = folder / "server" / "kubewitness.yaml";
+  // What the user has added to an earlier run's configuration is kept.
+  const Value base =
+      arguments.has("config") || !fs::exists(configuration) ? arguments.config : load_config(configuration);
+  const Value policy = audit_policy_for(*rules::load_rules(arguments.all("rules"), base["rules"]));
+
   const fs::path for_nodes = folder / "clusters" / cluster;
   for (const fs::path& path : {folder, folder / "server", for_nodes}) make_private_folder(path);
   Destination destination{.url = url};
   const auto connect = arguments.has("behind-proxy") ? connect_through_proxy : connect_directly;
   const Value needed = connect(arguments, folder, destination);
-  const fs::path configuration = folder / "server" / "kubewitness.yaml";
-  write_private_file(configuration, to_yaml(serve_configuration(arguments.config, needed)));
+  write_private_file(configuration, to_yaml(serve_configuration(base, needed)));
 
   const std::string node_dir = arguments.has("node-dir") ? arguments.text("node-dir")
                                : on_this_machine         ? for_nodes.string()
                                                          : "/etc/kubernetes/kubewitness";
   const auto files = apiserver_files(destination, policy, node_dir);
   for (const auto& [name, content] : files) write_private_file(for_nodes / name, content);
-
-  fmt::print("1. Start the server:\n     kubewitness serve --config {}\n", configuration.string());
-  fmt::print("2. Put the files of {} in {} on each control plane node.\n", for_nodes.string(), node_dir);
-  fmt::print("3. Give kube-apiserver these flags (kubeadm.yaml and k3s.yaml hold the same):\n{}",
-             files.at("apiserver-flags.txt"));
+  print_steps(configuration, for_nodes, node_dir, files.at("apiserver-flags.txt"));
   return exit_ok;
 }
 

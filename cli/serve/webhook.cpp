@@ -11,6 +11,8 @@
 namespace kw::cli {
 namespace {
 
+constexpr size_t max_spare_decoders = 16;
+
 // Adds up the receipts of one request's deliveries, and answers after the last. Thread-safe.
 class Tally {
  public:
@@ -82,24 +84,22 @@ class Webhook::Decoders {
 
   void give_back(std::unique_ptr<ingest::Decoder> decoder) {
     const std::scoped_lock lock(mutex_);
-    spare_.push_back(std::move(decoder));
+    if (spare_.size() < max_spare_decoders) spare_.push_back(std::move(decoder));
   }
 
-  bool begin_streaming() {
+  // Changes one upload's `share` of max_streamed_bytes, if there is room.
+  bool resize(size_t& share, size_t wanted) {
     const std::scoped_lock lock(mutex_);
-    return streaming_ < max_streamed_batches && ++streaming_ > 0;
-  }
-
-  void end_streaming() {
-    const std::scoped_lock lock(mutex_);
-    --streaming_;
+    if (streamed_bytes_ - share + wanted > max_streamed_bytes) return false;
+    streamed_bytes_ += wanted - std::exchange(share, wanted);
+    return true;
   }
 
  private:
   const std::string redaction_key_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<ingest::Decoder>> spare_;
-  size_t streaming_ = 0;
+  size_t streamed_bytes_ = 0;
 };
 
 class Webhook::Upload : public api::Exchange {
@@ -107,13 +107,11 @@ class Webhook::Upload : public api::Exchange {
   Upload(Webhook& webhook, std::string cluster, std::string peer)
       : decoders_(*webhook.decoders_), sink_(webhook.sink_), cluster_(std::move(cluster)), peer_(std::move(peer)) {}
 
-  ~Upload() override {
-    if (streaming_) decoders_.end_streaming();
-  }
+  ~Upload() override { decoders_.resize(share_, 0); }
 
   std::optional<api::Response> read(std::string_view piece) override {
-    streaming_ = streaming_ || decoders_.begin_streaming();
-    if (!streaming_) return api::retry_later(429, "too many large batches are arriving at once");
+    const size_t held = std::min(undelivered_ + piece.size(), ingest::max_event_bytes + ingest::delivery_bytes);
+    if (!decoders_.resize(share_, held)) return api::retry_later(429, "too many large batches are arriving at once");
     feed(piece);
     return tally_->failure();
   }
@@ -141,10 +139,12 @@ class Webhook::Upload : public api::Exchange {
       decoder_->start({"webhook", "from " + peer_, cluster_, [this](Delivery full) { deliver(std::move(full)); }});
     }
     bytes_ += piece.size();
+    undelivered_ += piece.size();
     decoder_->feed(piece);
   }
 
   void deliver(Delivery delivery) {
+    undelivered_ = 0;
     events_ += delivery.batch.events.size();
     if (first_cause_.empty() && !delivery.quarantined.empty()) {
       first_cause_ = delivery.quarantined[0].cause;
@@ -162,7 +162,8 @@ class Webhook::Upload : public api::Exchange {
   const std::string peer_;
   const std::shared_ptr<Tally> tally_ = std::make_shared<Tally>();
   std::unique_ptr<ingest::Decoder> decoder_;
-  bool streaming_ = false;
+  size_t share_ = 0;
+  size_t undelivered_ = 0;  // fed to the decoder since its last delivery
   uint64_t bytes_ = 0;
   size_t events_ = 0;
   std::string first_cause_;

@@ -12,8 +12,8 @@ namespace kw::cli {
 
 // An untruncated batch of 400 events can reach 2.4 GiB. Memory does not grow with it.
 constexpr uint64_t max_batch_bytes = uint64_t{4} << 30;
-// Bodies over a megabyte hold a decoder while they arrive. Past this many at once, the next gets 429.
-constexpr size_t max_streamed_batches = 16;
+// What the decoders of bodies that are still arriving may hold in all. The request that would pass it gets 429.
+constexpr size_t max_streamed_bytes = 96 << 20;
 
 // POST /audit and /audit/CLUSTER: answers 200 once the sink has made the whole body durable. Thread-safe.
 class Webhook {

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.process import wait_until
+from tests.support.process import free_port, wait_until
 from tests.support.serving import (
     ALICE,
     CAPT,
@@ -111,6 +111,19 @@ def test_a_name_cannot_mention_a_slack_channel(kubewitness, receiver):
     ((_, _, body),) = wait_until(lambda: receiver.requests, "the message")
     assert "cluster default" in body["text"]
     assert body["blocks"][1]["text"]["text"].startswith("&lt;!channel&gt;: patch hardware/node-10 in eksa-system")
+
+
+def test_alertmanager_is_reached_through_a_proxy_and_told_when_an_alert_ends(kubewitness, receiver):
+    behind = f"127.0.0.1:{free_port()}"
+    server = serve(kubewitness, receiver, hold="0s", type="alertmanager", url=f"http://{behind}", proxy=receiver.url)
+    early, late = reset_with_a_missing_write(10)
+    for count, batch in enumerate([early, [late]], 1):
+        server.post_events(batch)
+        wait_for_metric(server, "alerts_sent_total", count)
+    (path, _, [firing]), (_, _, [resolved]) = receiver.requests
+    assert (path, receiver.tunnels) == ("/api/v2/alerts", [behind, behind])
+    assert firing["labels"] == resolved["labels"] and firing["labels"]["cluster"] == "default"
+    assert firing["startsAt"] < resolved["endsAt"] < firing["endsAt"]
 
 
 def test_stdout_gets_a_line_for_each_violation(kubewitness, receiver):

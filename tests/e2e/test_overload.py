@@ -72,9 +72,10 @@ def test_thousands_of_idle_and_slow_connections(kubewitness, many_files, secure)
     wait_for_metric(server, "http_buffered_bytes", 0)
 
 
-def test_more_large_batches_than_it_takes_at_once_are_asked_to_retry(kubewitness):
+@pytest.mark.parametrize(("count", "size"), [(100, 50_000), (1, 15_000_000)])
+def test_more_large_batches_than_it_takes_at_once_are_asked_to_retry(kubewitness, count, size):
     server = kubewitness.serve()
-    bodies = [event_list(padded(first, 100, 50_000)) for first in range(0, 6400, 100)]
+    bodies = [event_list(padded(index * count, count, size)) for index in range(40)]
 
     def send(body):
         def attempt():
@@ -85,16 +86,16 @@ def test_more_large_batches_than_it_takes_at_once_are_asked_to_retry(kubewitness
         wait_until(attempt, "an acknowledgement")
 
     with ExitStack() as stalled:
-        for body in bodies[:17]:
+        for body in bodies:
             connection = server.connect()
             stalled.callback(connection.close)
             headers = {"Authorization": f"Bearer {server.ingest_token}", "Content-Length": str(len(body))}
-            connection.request("POST", "/audit", body[:2_000_000], headers)
-        wait_for_metric(server, "http_requests_total", 1, code="429")
+            connection.request("POST", "/audit", body[:3_500_000], headers)
+        wait_until(lambda: metric(server, "http_requests_total", code="429"), "a refusal")
         assert server.post_events(events(10**6, 1)).status == 200
     with ThreadPoolExecutor(len(bodies)) as pool:
         list(pool.map(send, bodies))
-    assert metric(server, "events_stored_total") == 6401
+    assert metric(server, "events_stored_total") == 40 * count + 1
     assert_still_serving(server)
 
 

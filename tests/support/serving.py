@@ -125,6 +125,7 @@ class Receiver(ThreadingHTTPServer):
         self.open = threading.Event()
         self.open.set()
         self.requests: list[tuple[str, dict[str, str], Any]] = []  # the accepted ones: path, headers, body
+        self.tunnels: list[str] = []
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def server_close(self) -> None:
@@ -152,6 +153,13 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.requests.append((self.path, dict(self.headers), body))
         self.send_response(status)
         self.end_headers()
+
+    def do_CONNECT(self) -> None:
+        """Plays a proxy, and then the server behind it."""
+        self.server.tunnels.append(self.path)
+        self.send_response(200)
+        self.end_headers()
+        self.close_connection = False
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
