@@ -25,14 +25,16 @@ QUERIES = ["violations?limit=100", "edits?limit=100", "events?limit=100", "edits
 @contextmanager
 def serving(bench: Bench, secure: bool) -> Iterator[tuple[Server, Path]]:
     """A server with a new database."""
-    with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
-        with closing(Kubewitness(bench.binary, Path(folder))) as product:
-            if not secure:
-                yield product.serve(), product.db
-                return
-            authority = Authority(product.dir / "ca")
-            pair, context = authority.server(), ssl.create_default_context(cafile=authority.cert)
-            yield product.serve("--tls-cert-file", pair.cert, "--tls-key-file", pair.key, tls=context), product.db
+    with (
+        tempfile.TemporaryDirectory(dir=bench.scratch) as folder,
+        closing(Kubewitness(bench.binary, Path(folder))) as product,
+    ):
+        if not secure:
+            yield product.serve(), product.db
+            return
+        authority = Authority(product.dir / "ca")
+        pair, context = authority.server(), ssl.create_default_context(cafile=authority.cert)
+        yield product.serve("--tls-cert-file", pair.cert, "--tls-key-file", pair.key, tls=context), product.db
 
 
 def batches(log: Path) -> Iterator[bytes]:
