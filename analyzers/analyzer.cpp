@@ -23,10 +23,6 @@ const std::string& join(std::string& buffer, std::initializer_list<std::string_v
   return buffer;
 }
 
-bool is_judged_stage(const Event& event) {
-  return event.is_final() || (event.stage == Stage::started && is_long_running(event.verb, event.subresource));
-}
-
 }  // namespace
 
 Analyzer::Analyzer(Ledger& ledger, const Identities& identities)

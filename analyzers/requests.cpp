@@ -49,6 +49,10 @@ bool is_edit(const Event& event) {
          event.subresource != "token" && !is_long_running(event.verb, event.subresource);
 }
 
+bool is_judged_stage(const Event& event) {
+  return event.is_final() || (event.stage == Stage::started && is_long_running(event.verb, event.subresource));
+}
+
 Outcome outcome_of(const Event& event) {
   if (event.refused) return Outcome::denied;
   if (event.code >= 400 || event.stage == Stage::panic) return Outcome::failed;

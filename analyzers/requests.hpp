@@ -17,6 +17,9 @@ bool is_edit(const Event& event);
 // Exec, attach, port-forward, proxy, logs and watches: logged when they start, and again when they end.
 bool is_long_running(Verb verb, std::string_view subresource);
 
+// The final stage, or the start of a long-running request.
+bool is_judged_stage(const Event& event);
+
 // Never `no_op`, which takes the object's history.
 Outcome outcome_of(const Event& event);
 

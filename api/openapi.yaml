@@ -138,15 +138,15 @@ paths:
     get:
       summary: What the record shows and what it cannot, with the audit policy lines that mend it
       description: Reads every event of the period, about a million a second. Give `since` on a large database.
-      parameters: &period
+      parameters:
         - *since
         - *until
-        - {name: quarter, in: query, schema: {type: string, example: 2026Q4}, description: "In place of since and until; or `last`"}
+        - &quarter {name: quarter, in: query, schema: {type: string, example: 2026Q4}, description: "In place of since and until; or `last`"}
         - *cluster
         - *namespace
-        - {name: clusterScope, in: query, schema: {type: boolean}, description: "With namespace: also requests that have none"}
-        - {name: silence, in: query, schema: {type: string, default: 5m}, description: The shortest pause that is a silence}
-        - {name: limit, in: query, schema: {type: integer}, description: Audit IDs listed for each figure; 0 is all}
+        - &clusterScope {name: clusterScope, in: query, schema: {type: boolean}, description: "With namespace: also requests that have none"}
+        - &silence {name: silence, in: query, schema: {type: string, default: 5m}, description: The shortest pause that is a silence}
+        - &examples {name: limit, in: query, schema: {type: integer}, description: Audit IDs listed for each figure; 0 is all}
         - *timeout
       responses:
         "200":
@@ -156,21 +156,25 @@ paths:
   /reports:
     get:
       summary: The frameworks that a report can be mapped to
+      parameters: [*timeout]
       responses:
         "200":
           description: change-management, cis, nist, pci and soc2
           content:
             application/json:
-              schema: {type: object, properties: {items: {type: array, items: {$ref: "#/components/schemas/Framework"}}}}
+              schema:
+                type: object
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Framework"}}
+                  metadata: {$ref: "#/components/schemas/ListMetadata"}
         default: *failure
   /reports/{framework}:
-    parameters:
-      - {name: framework, in: path, required: true, schema: {type: string}}
-      - {name: format, in: query, schema: {type: string, enum: [json, html, markdown, csv], default: json}}
     get:
       summary: A report for a period and scope
       description: Other formats than JSON come as a file to save. The HTML has no scripts and loads nothing.
-      parameters: *period
+      parameters: [*since, *until, *quarter, *cluster, *namespace, *clusterScope, *silence, *examples, *timeout,
+        {name: framework, in: path, required: true, schema: {type: string}},
+        {name: format, in: query, schema: {type: string, enum: [json, html, markdown, text, csv], default: json}}]
       responses:
         "200":
           description: The report
@@ -183,6 +187,7 @@ paths:
   /verify:
     get:
       summary: Checks the hash chains
+      parameters: [*timeout]
       responses:
         "200":
           description: The result, also when something was altered
@@ -230,8 +235,8 @@ paths:
         - *timeout
       responses:
         "200":
-          description: "Each item has `number`, `time`, `kind` and `summary`. Triage adds `violation` and the fields of Triage"
-          content: {application/json: {schema: {type: object, properties: {items: {type: array, items: {type: object}}}}}}
+          description: A page
+          content: {application/json: {schema: {$ref: "#/components/schemas/Logbook"}}}
         default: *failure
   /openapi.json:
     get:
@@ -718,6 +723,20 @@ components:
         time: {type: string, format: date-time}
         expires: {type: string, format: date-time}
         expired: {type: boolean, description: "The decision has run out, so the state is open again"}
+    Logbook:
+      type: object
+      properties:
+        metadata: {$ref: "#/components/schemas/ListMetadata"}
+        items:
+          type: array
+          items:
+            type: object
+            description: >
+              Triage adds `violation` and the fields of Triage. Requests add `allowed`, `peer`, `route`, `count`, `first`,
+              `last` and `details`. A pruning adds `events` and `throughEvent`
+            additionalProperties: true
+            required: [number, time, kind, summary]
+            properties: {number: {type: integer}, time: *time, kind: *text, summary: *text}
     Framework:
       type: object
       properties: {id: {type: string}, title: {type: string}, edition: {type: string}}
@@ -867,12 +886,15 @@ components:
               description: {type: string}
               headline: {type: boolean, description: It is in every report's summary}
               severity: {type: string, description: The highest among its violations}
+              partOf: {type: string, description: Set where other figures list the same violations}
               status: *reportStatus
               count: {type: integer}
+              open: {type: integer, description: Those of its violations that nobody has triaged}
+              actorCount: {type: integer, description: "`actors` has the ten busiest"}
               limits: *texts
               timeline: {type: array, items: {type: integer}}
               actors: {type: array, items: {type: object, properties: {name: {type: string}, count: {type: integer}}}}
               evidence:
                 type: array
                 description: "The newest `limit`, as records with `detail` in place of `changes`"
-                items: {type: object}
+                items: {type: object, additionalProperties: true, required: [auditID, time, verb, object, actor, detail]}

@@ -1,5 +1,6 @@
 #include "api/routes.hpp"
 
+#include "api/pages/documents.hpp"
 #include "api/query/queries.hpp"
 #include "core/asset.hpp"
 #include "core/json.hpp"
@@ -46,6 +47,7 @@ Routes::Routes(const Backend& backend) {
   for (const Query& query : all_queries()) {
     add("GET", query.name, [&query, backend](const Request& request) { return answer(query, backend, request); });
   }
+  add("GET", "reports/{framework}", std::bind_front(report_response, backend));
   const Asset document = assets::openapi().front();
   add("GET", "openapi.yaml", [document](const Request&) {
     return Response{.content_type = "application/yaml", .body = std::string(document.content)};

@@ -15,4 +15,8 @@ PipelineOptions pipeline_options(const Arguments& arguments) {
           .rules = rules::load_rules(arguments.all("rules"), arguments.config["rules"])};
 }
 
+PipelineOptions maintenance_options(const std::string& db) {
+  return {.db = db, .identities = std::make_shared<const analyzers::Identities>(), .rules = rules::load_rules({}, {})};
+}
+
 }  // namespace kw::cli

@@ -18,8 +18,4 @@ Value triage_of(Connection& db, std::string_view violation) {
   return expired ? decision.with("state", "open").with("expired", true) : decision;
 }
 
-bool is_closed(const Value& triage) {
-  return triage["state"].as_string() == "resolved" || triage["state"].as_string() == "excepted";
-}
-
 }  // namespace kw::store

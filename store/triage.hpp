@@ -17,7 +17,4 @@ bool is_standing(Connection& db, std::string_view violation);
 // Past its expiry a decision has the state "open" and "expired": true.
 Value triage_of(Connection& db, std::string_view violation);
 
-// Resolved or excepted: such a violation fails no pipeline.
-bool is_closed(const Value& triage);
-
 }  // namespace kw::store

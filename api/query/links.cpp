@@ -6,6 +6,7 @@
 #include "analyzers/rules/rule_set.hpp"
 #include "core/json.hpp"
 #include "core/pointer.hpp"
+#include "store/triage.hpp"
 
 namespace kw::api {
 namespace {
@@ -120,6 +121,7 @@ Value unevaluated_records(const std::vector<store::UnevaluatedCount>& counts) {
 
 Value full_violation(Session& session, const store::Violation& violation) {
   Value record = violation.record.with("earlierViolations", earlier_violations(session, violation));
+  record = record.with("triage", store::triage_of(session.db(), record["id"].as_string()));
   if (const rules::Rule* rule = session.rules().find(record["rule"].as_string())) {
     record = record.with("description", rule->info.description).with("advice", rule->info.advice);
   }

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "api/coverage/coverage.hpp"
+#include "api/evidence/logbook.hpp"
 #include "api/query/answers.hpp"
 #include "api/query/filters.hpp"
+#include "api/report/report.hpp"
 #include "core/json.hpp"
 
 namespace kw::api {
@@ -29,7 +32,7 @@ std::vector<Query> make_queries() {
   const Names live_list = list + Names{"after", "view", "auditID"};
   const Names by_change = {"path", "from", "to"};
   return {
-      {"violations", live_list + by_change, true, list_violations},
+      {"violations", live_list + by_change + Names{"triage"}, true, list_violations},
       single("violations/{id}", {"id"}, get_violation),
       {"edits", live_list + by_change, true, list_edits},
       {"events", live_list, true, list_events},
@@ -42,6 +45,11 @@ std::vector<Query> make_queries() {
       single("show", object + Names{"at", "raw"}, get_state),
       {"explain/{auditID}", period + paging + Names{"auditID"}, true, list_explanations},
       single("overview", period + Names{"cluster", "namespace"}, get_overview),
+      single("coverage", scope_parameters() + Names{"limit"}, get_coverage),
+      {"reports", {}, true, list_frameworks},
+      single("reports/{framework}", scope_parameters() + Names{"framework", "limit"}, get_report),
+      single("verify", {}, get_verification),
+      {"logbook", paging + Names{"since", "until", "kind", "violation"}, true, list_logbook},
   };
 }
 

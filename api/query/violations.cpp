@@ -1,11 +1,13 @@
 #include "store/query/violations.hpp"
 
+#include "api/evidence/logbook.hpp"
 #include "api/query/answers.hpp"
 #include "api/query/filters.hpp"
 #include "api/query/links.hpp"
 #include "api/query/listing.hpp"
 #include "core/json.hpp"
 #include "store/query/requests.hpp"
+#include "store/triage.hpp"
 
 namespace kw::api {
 namespace {
@@ -16,7 +18,7 @@ constexpr int64_t max_counted_unevaluated = 10'000;
 const Fields fields = {"id",    "rule",    "severity", "message", "path",     "provisional",       "auditID",
                        "time",  "cluster", "verb",     "object",  "outcome",  "subresource",       "origin",
                        "actor", "code",    "changes",  "gap",     "reverted", "earlierViolations", "grantedBy",
-                       "event"};
+                       "event", "triage"};
 
 class ViolationCandidate final : public Candidate {
  public:
@@ -27,6 +29,7 @@ class ViolationCandidate final : public Candidate {
   Value field(std::string_view name) override {
     if (const Value* stored = violation_.record.find(name)) return *stored;
     if (name == "subresource") return "";
+    if (name == "triage") return store::triage_of(session_.db(), violation_.record["id"].as_string());
     if (name == "provisional") return false;
     if (name != "event") return full_violation(session_, violation_)[name];
     const auto row = session_.reader().row(violation_.row);
@@ -49,15 +52,20 @@ Value list_violations(Session& session, const Parameters& parameters, const Emit
   const store::Filter filter = parse_filter(session, parameters);
   const ChangeFilter by_change(parameters);
   const std::string audit_id = parameters.text("auditID");
+  const store::Patterns states = parameters.choices("triage");
+  for (const std::string& state : states) Parameters::parsed("triage", state, parse_triage_state);
   Listing listing(parameters, fields, emit);
 
   store::for_each_violation(session.db(), filter, listing.window(), [&](const store::Violation& violation) {
     const Value& record = violation.record;
     if (!by_change.allows(record["changes"])) return true;
     if (!audit_id.empty() && record["auditID"].as_string() != audit_id) return true;
+    const auto triage = [&] { return store::triage_of(session.db(), record["id"].as_string()); };
+    if (!states.empty() && !store::allows(states, triage()["state"].as_string())) return true;
     ViolationCandidate candidate(session, violation);
-    return listing.offer(candidate, {{violation.time, to_text(record["id"])}, violation.number},
-                         [&] { return Item{listing.is_summary() ? record : full_violation(session, violation)}; });
+    return listing.offer(candidate, {{violation.time, to_text(record["id"])}, violation.number}, [&] {
+      return Item{listing.is_summary() ? record.with("triage", triage()) : full_violation(session, violation)};
+    });
   });
   const Value metadata = listing.finish().with("latest", std::to_string(store::last_journal_number(session.db())));
   return listing.is_first_page() ? metadata.with("notEvaluated", not_evaluated(session, filter)) : metadata;

@@ -71,7 +71,8 @@ std::string violation_message(const Value& record) {
   std::string message(record["message"].as_string());
   if (record["outcome"].as_string() != "applied") message += fmt::format(" [{}]", record["outcome"].as_string());
   if (record["actor"].is_null()) message += " [by a write that the log missed]";
-  return message;
+  const std::string_view triage = record["triage"]["state"].as_string();
+  return triage.empty() || triage == "open" ? message : fmt::format("{} [{}]", message, triage);
 }
 
 std::string earlier_rules(const Value& record) {
@@ -92,6 +93,7 @@ Layout violation_layout() {
                        actor_column(),
                        {"OBJECT", object_phrase},
                        column("ID", "/id", wide),
+                       column("TRIAGE", "/triage/state", wide),
                        column("ORIGIN", "/origin", wide)} +
                wide_request_columns() +
                Columns{{"FOLLOWS", earlier_rules, wide},
@@ -101,7 +103,9 @@ Layout violation_layout() {
                        {"MESSAGE", violation_message}},
       .csv = Columns{column("id", "/id"), column("severity", "/severity"), column("rule", "/rule"),
                      column("message", "/message"), column("path", "/path")} +
-             csv_request_columns() + csv_change_columns()};
+             csv_request_columns() + csv_change_columns() +
+             Columns{column("triage", "/triage/state"), column("triagedBy", "/triage/who"),
+                     column("triageReason", "/triage/why"), column("triageExpires", "/triage/expires")}};
 }
 
 Layout edit_layout(const std::string& path) {

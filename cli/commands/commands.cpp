@@ -10,6 +10,8 @@ Commands all_commands() {
   add_rules_commands(commands);
   add_policy_commands(commands);
   add_preflight_command(commands);
+  add_report_commands(commands);
+  add_triage_commands(commands);
   add_maintenance_commands(commands);
   add_serve_command(commands);
   add_forward_command(commands);

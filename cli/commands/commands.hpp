@@ -12,6 +12,8 @@ void add_forensics_commands(Commands& commands);
 void add_rules_commands(Commands& commands);
 void add_policy_commands(Commands& commands);
 void add_preflight_command(Commands& commands);
+void add_report_commands(Commands& commands);
+void add_triage_commands(Commands& commands);
 void add_serve_command(Commands& commands);
 void add_forward_command(Commands& commands);
 void add_setup_command(Commands& commands);

@@ -27,6 +27,7 @@ int run_list(const Arguments& arguments, std::string_view query, const api::Layo
 bool has_violation_from(Severity least, const Arguments& arguments) {
   api::Pairs parameters = query_parameters("violations", arguments);
   set_parameter(parameters, "countBy", "severity");
+  if (!arguments.has("triage")) set_parameter(parameters, "triage", "open,acknowledged");
   set_parameter(parameters, "limit", "0");
   set_parameter(parameters, "continue", "");
   bool found = false;
@@ -79,7 +80,7 @@ int run_actors(const Arguments& arguments) {
 void add_list_commands(Commands& commands) {
   const Option watch{"-w,--watch", "Print the latest, oldest first, and then each new one", Option::Takes::nothing};
   const Option fail_on{"--fail-on",
-                       "Exit with 1 on a violation this severe or more: critical, high, medium, low or info"};
+                       "Exit with 1 on an open or acknowledged violation this severe or more, such as high"};
   commands.push_back({"violations", "List the rules' findings, newest first",
                       list_options("violations", {watch, fail_on, rules_option()}), run_violations});
   commands.push_back({"edits", "List writes with who made them and what they changed, newest first",

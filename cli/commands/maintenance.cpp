@@ -1,5 +1,3 @@
-#include "analyzers/identity/identities.hpp"
-#include "analyzers/rules/rule_set.hpp"
 #include "cli/analysis_options.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/serve/retention.hpp"
@@ -39,10 +37,7 @@ store::Retention retention_of(const Arguments& arguments) {
 
 int64_t prune_here(const Arguments& arguments, const store::Retention& retention) {
   store::require_database(arguments.text("db"));
-  return Pipeline({.db = arguments.text("db"),
-                   .identities = std::make_shared<const analyzers::Identities>(),
-                   .rules = rules::load_rules({}, {})})
-      .prune(retention);
+  return Pipeline(maintenance_options(arguments.text("db"))).prune(retention);
 }
 
 int run_prune(const Arguments& arguments) {

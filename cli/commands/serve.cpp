@@ -68,6 +68,7 @@ int run_serve(const Arguments& given) {
     rule_reloader.poll(reload);
     sources.poll();
     meter.poll();
+    site.poll();
     retention.poll(pipeline, metrics);
   });
   return exit_ok;

@@ -5,12 +5,12 @@
 #include <filesystem>
 #include <set>
 
+#include "api/coverage/audit_policy.hpp"
 #include "api/http_client.hpp"
 #include "cli/analysis_options.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/config.hpp"
 #include "cli/setup/apiserver_files.hpp"
-#include "cli/setup/audit_policy.hpp"
 #include "core/cluster_name.hpp"
 #include "core/files.hpp"
 #include "core/yaml.hpp"
@@ -117,7 +117,7 @@ int run_setup(const Arguments& arguments) {
   // What the user has added to an earlier run's configuration is kept.
   const Value base =
       arguments.has("config") || !fs::exists(configuration) ? arguments.config : load_config(configuration);
-  const Value policy = audit_policy_for(*rules::load_rules(arguments.all("rules"), base["rules"]));
+  const Value policy = api::audit_policy_for(*rules::load_rules(arguments.all("rules"), base["rules"]));
 
   const fs::path for_nodes = folder / "clusters" / cluster;
   for (const fs::path& path : {folder, folder / "server", for_nodes}) make_private_folder(path);

@@ -29,8 +29,13 @@ const std::vector<Flag> flags = {
     {"since", {"--since", "From this time on (2h, 7d, a date or RFC 3339)"}},
     {"until", {"--until", "Up to this time"}},
     {"at", {"--at", "At this time: 2h, 7d, a date or RFC 3339 (default: the latest state)"}},
+    {"quarter", {"--quarter", "In this quarter, in UTC: 2026Q4, or last"}},
     {"cluster", {"--cluster", "In this cluster", Takes::many}},
     {"namespace", {"-n,--namespace", "In this namespace", Takes::many}},
+    {"clusterScope", {"--cluster-scope", "With -n: also requests that have no namespace", Takes::nothing}},
+    {"silence", {"--silence", "The shortest pause that counts as a silence (default: 5m)"}},
+    {"kind", {"--kind", "triage, request, prune, start or stop"}},
+    {"violation", {"--violation", "About the violation with this id"}},
     {"resource", {"--resource", "Of this resource: deploy, Deployment, deployments.apps, pods/exec", Takes::many}},
     {"name", {"--name", "Of the object with this name; * is a wildcard", Takes::many}},
     {"actor", {"--actor", "By this actor, or as this service account; * is a wildcard", Takes::many}},
@@ -40,6 +45,7 @@ const std::vector<Flag> flags = {
     {"rule", {"--rule", "With a violation of this rule; * is a wildcard", Takes::many}},
     {"severity", {"--severity", "With a violation of this severity: critical, high, medium, low or info", Takes::many}},
     {"minSeverity", {"--min-severity", "With a violation this severe or more: critical, high, medium or low"}},
+    {"triage", {"--triage", "open, acknowledged, resolved or excepted", Takes::many}},
     {"auditID", {"--audit-id", "With this audit ID"}},
     {"path", {"--path", "With a change at or below this JSON Pointer"}},
     {"from", {"--from", "With a change from this value; null stands for unset"}},
@@ -92,20 +98,24 @@ void set_parameter(api::Pairs& parameters, const std::string& name, std::string 
   parameters.emplace_back(name, std::move(value));
 }
 
-Client::Client(const Arguments& arguments) {
-  if (arguments.has("server")) {
-    server_ = {.url = arguments.text("server"), .token = read_token(arguments), .ca_file = arguments.text("ca-file")};
-    return;
-  }
+api::Backend local_backend(const Arguments& arguments) {
   // Blocks are opened one after another. Giving each one's memory back only to fault it in again doubles a query's
   // time.
   mallopt(M_MMAP_THRESHOLD, kept_free_bytes);
   mallopt(M_TRIM_THRESHOLD, kept_free_bytes);
   const auto paths = arguments.values.contains("rules") ? arguments.all("rules") : std::vector<std::string>();
-  backend_ = {.db = arguments.text("db"),
-              .identities = std::make_shared<const analyzers::Identities>(arguments.config["identities"]),
-              .rules = [paths, config = arguments.config["rules"]] { return rules::load_rules(paths, config); },
-              .time_limit = 0};
+  return {.db = arguments.text("db"),
+          .identities = std::make_shared<const analyzers::Identities>(arguments.config["identities"]),
+          .rules = [paths, config = arguments.config["rules"]] { return rules::load_rules(paths, config); },
+          .time_limit = 0};
+}
+
+Client::Client(const Arguments& arguments) {
+  if (arguments.has("server")) {
+    server_ = {.url = arguments.text("server"), .token = read_token(arguments), .ca_file = arguments.text("ca-file")};
+    return;
+  }
+  backend_ = local_backend(arguments);
 }
 
 Value Client::ask(std::string_view name, const api::Pairs& parameters, const api::Emit& emit) const {

@@ -16,6 +16,9 @@ std::vector<Option> query_options(std::string_view query, const std::vector<std:
 // Those of the query's parameters that were given as options.
 api::Pairs query_parameters(std::string_view query, const Arguments& arguments);
 
+// The database, identities and rules of --db, --config and --rules, without a time limit.
+api::Backend local_backend(const Arguments& arguments);
+
 // Asks the query layer: on the database of --db, or with --server through a running `serve`.
 class Client {
  public:

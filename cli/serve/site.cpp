@@ -2,6 +2,7 @@
 
 #include "analyzers/rules/rule_set.hpp"
 #include "api/dashboard.hpp"
+#include "api/evidence/logbook.hpp"
 #include "api/query/parameters.hpp"
 #include "cli/serve/retention.hpp"
 #include "core/json.hpp"
@@ -25,6 +26,15 @@ api::Response reanalyze(Pipeline& pipeline, const api::Request& /*request*/) {
   return api::status_response(200, "reanalyzed with the rules that serve has loaded");
 }
 
+api::Response triage(const std::string& db, Pipeline& pipeline, const api::Request& request) {
+  const std::optional<Value> body = try_parse_json(request.body);
+  if (!body || !body->is_map()) return api::status_response(400, "the body is not a JSON object");
+  const api::Decision decision(*body, store::Reader(db).db());
+  Value answer;
+  pipeline.write([&](store::Writer& writer) { answer = decision.record(writer.db()); });
+  return {.body = to_json(answer)};
+}
+
 }  // namespace
 
 Site::Site(const PipelineOptions& options, Pipeline& pipeline)
@@ -32,6 +42,7 @@ Site::Site(const PipelineOptions& options, Pipeline& pipeline)
       rules_(options.rules),
       routes_({options.db, options.identities, [this] { return rule_set(); }}) {
   routes_.add("POST", "prune", std::bind_front(prune, std::ref(pipeline)));
+  routes_.add("POST", "triage", std::bind_front(triage, options.db, std::ref(pipeline)));
   routes_.add("POST", "reanalyze", std::bind_front(reanalyze, std::ref(pipeline)));
 }
 
@@ -50,7 +61,9 @@ std::variant<api::Response, api::Route> Site::route(const api::Head& head, const
   const api::Request& request = head.request;
   if (!request.path.starts_with(api::api_prefix)) return api::dashboard(request);
   const bool writes = request.method != "GET";
-  if (!(writes ? access.admin : access.read)) return refusal(access, writes ? "admin" : "read");
+  const bool allowed = writes ? access.admin : access.read;
+  request_log_.note(head, allowed);
+  if (!allowed) return refusal(access, writes ? "admin" : "read");
   return api::query_route(request, [this](const api::Request& whole) { return routes_.handle(whole); });
 }
 

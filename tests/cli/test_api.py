@@ -29,6 +29,11 @@ QUESTIONS = {
     "/blame": [WEB, NODE],
     "/show": [WEB, NODE | {"raw": "true"}],
     "/explain/{auditID}": [{"auditID": each} for each in (RETRY, AFTER_GAP, REUSED)],
+    "/coverage": [{}, {"quarter": "2026Q4"}],
+    "/reports": [{}],
+    "/reports/{framework}": [{"framework": "cis"}, {"framework": "pci", "quarter": "2026Q4"}],
+    "/verify": [{}],
+    "/logbook": [{}],
     "/overview": [{}, {"since": "2100-01-01"}],
 }
 

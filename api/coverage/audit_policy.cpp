@@ -1,11 +1,10 @@
-#include "cli/setup/audit_policy.hpp"
+#include "api/coverage/audit_policy.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <set>
 
-namespace kw::cli {
+namespace kw::api {
 namespace {
 
 using Names = std::set<std::string>;
@@ -64,41 +63,43 @@ void add_names(Names& names, const rules::ResourcePattern& pattern, bool with_su
   }
 }
 
-// Each resource that an enabled rule needs the bodies of.
-void for_each_need(const rules::RuleSet& rules,
-                   const std::function<void(const rules::Match&, const rules::ResourcePattern&)>& visit) {
-  for (const auto& rule : rules.rules()) {
-    if (!rule->info.enabled || !rule->needs_bodies()) continue;
-    for (const rules::Match& match : rule->info.matches) {
-      for (const rules::ResourcePattern& pattern : match.resources) visit(match, pattern);
-    }
-  }
-}
-
 }  // namespace
 
-Value audit_policy_for(const rules::RuleSet& rules) {
+// The first entry that matches a request decides.
+List policy_entries_for(const std::vector<rules::Match>& matches) {
   // A policy cannot name a resource without its group, so a rule that leaves the group open needs every write.
-  bool every_write = false;
-  for_each_need(
-      rules, [&](const auto& match, const auto& pattern) { every_write |= pattern.group == "*" && match.on_edits(); });
-  std::map<Names, ByGroup> named;  // by verbs
-  for_each_need(rules, [&](const rules::Match& match, const rules::ResourcePattern& pattern) {
-    const Names verbs = verbs_of(match);
-    const bool is_covered = every_write && std::ranges::includes(write_verbs, verbs) && !lists(heartbeats, pattern);
-    if (verbs.empty() || pattern.group == "*" || is_covered || lists(holding_secrets, pattern)) return;
-    add_names(named[verbs][pattern.group], pattern, match.on_edits());
+  const bool every_write = std::ranges::any_of(matches, [](const rules::Match& match) {
+    return match.on_edits() && std::ranges::count(match.resources, "*", &rules::ResourcePattern::group) > 0;
   });
+  std::map<Names, ByGroup> named;  // by verbs
+  for (const rules::Match& match : matches) {
+    const Names verbs = verbs_of(match);
+    for (const rules::ResourcePattern& pattern : match.resources) {
+      const bool is_covered = every_write && std::ranges::includes(write_verbs, verbs) && !lists(heartbeats, pattern);
+      if (verbs.empty() || pattern.group == "*" || is_covered || lists(holding_secrets, pattern)) continue;
+      add_names(named[verbs][pattern.group], pattern, match.on_edits());
+    }
+  }
 
-  // The first entry that matches a request decides.
-  List entries = {
-      Value::map({{"level", "None"}, {"nonResourceURLs", list_of({"/healthz*", "/livez*", "/readyz*", "/version"})}}),
-      policy_rule("Metadata", {}, holding_secrets)};
+  List entries = {policy_rule("Metadata", {}, holding_secrets)};
   for (const auto& [verbs, resources] : named) entries.push_back(policy_rule("RequestResponse", verbs, resources));
   if (every_write) {
     entries.push_back(policy_rule("Metadata", {}, heartbeats));
     entries.push_back(policy_rule("RequestResponse", write_verbs, {}));
   }
+  return entries;
+}
+
+Value audit_policy_for(const rules::RuleSet& rules) {
+  std::vector<rules::Match> matches;
+  for (const auto& rule : rules.rules()) {
+    if (!rule->info.enabled || !rule->needs_bodies()) continue;
+    matches.insert(matches.end(), rule->info.matches.begin(), rule->info.matches.end());
+  }
+  List entries = policy_entries_for(matches);
+  entries.insert(
+      entries.begin(),
+      Value::map({{"level", "None"}, {"nonResourceURLs", list_of({"/healthz*", "/livez*", "/readyz*", "/version"})}}));
   entries.push_back(policy_rule("Metadata", {}, {}));
   return Value::map({{"apiVersion", "audit.k8s.io/v1"},
                      {"kind", "Policy"},
@@ -106,4 +107,4 @@ Value audit_policy_for(const rules::RuleSet& rules) {
                      {"rules", Value::list(std::move(entries))}});
 }
 
-}  // namespace kw::cli
+}  // namespace kw::api

@@ -1,0 +1,3 @@
+id: change-management
+title: Change management and access
+topics: [automated-changes, borrowed-changes, interactive-access]
