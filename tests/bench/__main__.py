@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.bench.bench import Bench
 from tests.support import ROOT
 
-GROUPS = ["ingest", "inputs", "envelopes", "replay", "queries", "scale", "webhook", "kafka"]
+GROUPS = ["ingest", "inputs", "envelopes", "replay", "queries", "reports", "scale", "webhook", "kafka"]
 
 
 def main() -> None:

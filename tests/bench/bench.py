@@ -100,6 +100,15 @@ class Bench:
         self.ingest_once(self.million_log, db := self.scratch / "million.db")
         return db
 
+    @cached_property
+    def ten_million_db(self) -> Path:
+        db = self.scratch / "ten-million.db"
+        with subprocess.Popen([self.binary, "ingest", "--db", db, "-"], stdin=subprocess.PIPE) as ingest:
+            assert ingest.stdin
+            ingest.stdin.writelines(grown(BUSY_LOG, 120))
+        assert ingest.returncode == 0
+        return db
+
     @staticmethod
     def report(what: str, figure: str, target: str = "", met: bool = True) -> None:
         verdict = "" if not target else "met" if met else "SHORT"

@@ -1,13 +1,11 @@
 """Questions on 1M events beside DuckDB on its own table, and the same questions on 10M."""
 
-import subprocess
 import time
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from tests.bench.bench import BUSY_LOG, Bench, Cost, measure
-from tests.bench.grow_log import grown
+from tests.bench.bench import Bench, Cost, measure
 from tests.bench.ingest import PEER_JOB
 from tests.support.product import Kubewitness
 
@@ -45,15 +43,6 @@ def peer_table(bench: Bench) -> Path:
     return table
 
 
-def ten_million_db(bench: Bench) -> Path:
-    db = bench.scratch / "ten-million.db"
-    with subprocess.Popen([bench.binary, "ingest", "--db", db, "-"], stdin=subprocess.PIPE) as ingest:
-        assert ingest.stdin
-        ingest.stdin.writelines(grown(BUSY_LOG, 120))
-    assert ingest.returncode == 0
-    return db
-
-
 def overview_cost(bench: Bench, db: Path) -> Cost:
     with closing(Kubewitness(bench.binary, bench.scratch)) as product:
         server = product.serve("--db", db)
@@ -81,7 +70,7 @@ def compare(bench: Bench, table: Path, million: Path, ten_million: Path) -> None
 
 
 def run(bench: Bench) -> None:
-    compare(bench, peer_table(bench), bench.million_db, ten_million_db(bench))
+    compare(bench, peer_table(bench), bench.million_db, bench.ten_million_db)
     for what in ("edits", "events"):
         cost = measure([bench.binary, what, "--db", bench.million_db, "--limit", "0", "-o", "jsonl"], bench.scratch)
         figure = f"{cost.peak_mb:.0f} MB, {cost.seconds:.1f} s"

@@ -6,6 +6,7 @@ from tests.bench.bench import Bench, measure
 
 COMMANDS = {
     "`events --where`": ["events", "--where", "event.responseStatus.code == 418"],
+    "`verify`": ["verify"],
     "`reanalyze`": ["reanalyze"],
 }
 
