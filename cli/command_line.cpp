@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 
+#include <cctype>
 #include <charconv>
 
 #include "cli/command.hpp"
@@ -56,6 +57,17 @@ void require_known_command(const CLI::App& root, std::string_view word) {
   throw Error("unknown command '{}'{}", word, spelling_hint(word, names));
 }
 
+// Last first, as CLI11 wants them. It would take kubectl's `-n=shop` for the namespace "=shop".
+std::vector<std::string> words_to_parse(int argc, const char* const* argv) {
+  std::vector<std::string> words;
+  for (int i = argc - 1; i > 0; --i) {
+    std::string& word = words.emplace_back(argv[i]);
+    if (word.size() > 3 && word[0] == '-' && std::isalpha(static_cast<unsigned char>(word[1])) != 0 && word[2] == '=')
+      word.erase(2, 1);
+  }
+  return words;
+}
+
 }  // namespace
 
 std::vector<Option> options_of(const Command& command) {
@@ -82,7 +94,7 @@ int run_command_line(const Commands& commands, int argc, const char* const* argv
 
   try {
     if (argc > 1) require_known_command(root, argv[1]);
-    root.parse(argc, argv);
+    root.parse(words_to_parse(argc, argv));
     for (size_t i = 0; i < commands.size(); ++i) {
       if (!apps[i]->parsed()) continue;
       const int code = commands[i].run(arguments_of(*apps[i], commands[i]));

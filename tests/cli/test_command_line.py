@@ -18,3 +18,9 @@ def test_a_misspelt_word_is_named_in_one_line(kubewitness, arguments):
     assert done.stdout == ""
     assert len(done.stderr.splitlines()) == 1
     assert arguments[-1] in done.stderr
+
+
+def test_short_options_take_an_equals_sign_as_kubectls_do(incidents):
+    assert (
+        incidents.run("edits", "-n=shop", "-o=csv").stdout == incidents.run("edits", "-n", "shop", "-o", "csv").stdout
+    )

@@ -170,7 +170,7 @@ class Simulation:
             )
             dice = rng.random()
             if dice < 0.08 and client.origin == "manual":
-                clients.append(rng.choice([self.mint, self.shell])(client))
+                clients.append(self.mint(client) if rng.random() < 0.5 else self.shell(client))
             elif dice < 0.14:
                 self.request(client, "list", {"resource": "secrets", "apiVersion": "v1"})
             elif not self.objects.get(name):
