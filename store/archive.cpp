@@ -115,6 +115,7 @@ std::shared_ptr<Block> Archive::block_of(Seq seq) {
   // A cached block may have been part of the tail, and grown since.
   if (const auto* cached = blocks_.find(first); cached != nullptr && holds_it(*cached)) return last_used_ = *cached;
 
+  if (caches_one_) forget();
   PackedBlock packed = read_packed(first);
   if (seq >= first + packed.events) throw Error("event {} is no longer in the archive", seq);
   last_used_ = std::make_shared<Block>(first, packed.directory, std::move(packed.data));

@@ -61,7 +61,7 @@ class Archive {
   PackedBlock read_packed(Seq first_seq);
 
   // For a query that goes through the archive in one direction. Touching fresh memory costs more than decompressing.
-  void cache_few_blocks() { blocks_ = Cache<Seq, std::shared_ptr<Block>>(0); }
+  void cache_one_block() { caches_one_ = true; }
 
   // Call it when blocks were merged, pruned or rolled back.
   void forget();
@@ -72,6 +72,7 @@ class Archive {
   Connection& db_;
   Cache<Seq, std::shared_ptr<Block>> blocks_{cache_bytes};
   std::shared_ptr<Block> last_used_;
+  bool caches_one_ = false;
 };
 
 }  // namespace kw::store

@@ -103,7 +103,7 @@ std::optional<std::string_view> Block::username(size_t index) const {
     take_varint(at.steps);
     return pieces_[at.pieces_before++];
   };
-  if (next_piece().rfind('{') != 0) return std::nullopt;
+  if (next_piece().find('{', 1) != std::string_view::npos) return std::nullopt;
   const std::string_view request = next_piece();
   if (!request.ends_with(key) || request.find('{') < request.size() - key.size()) return std::nullopt;
   const std::string_view user = next_piece();

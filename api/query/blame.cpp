@@ -96,7 +96,7 @@ Value managers_of(const Value& object, const std::string& path) {
 
 Value list_blame(Session& session, const Parameters& parameters, const Emit& emit) {
   const store::KnownObject object = named_object(session, parameters);
-  session.reader().archive().cache_few_blocks();
+  session.reader().archive().cache_one_block();
   const Snapshot snapshot = snapshot_of(session, object, parameters);
   const bool with_status = parameters.flag("status") && snapshot.object.find("status") != nullptr;
   Value fields = manifest_of(snapshot.object).without("apiVersion").without("kind");

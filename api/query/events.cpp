@@ -181,7 +181,7 @@ class EventLister {
     const auto goes_on_to = [&](Time block_end) { return release(block_end) && room.wants(block_end); };
     if (search_.names_actors() || (listing_.room() <= max_picked_events && listing_.mentions().empty())) {
       store::Archive& archive = session_.reader().archive();
-      archive.cache_few_blocks();
+      archive.cache_one_block();
       archive.for_each_block(blocks, [&](const store::BlockInfo& block) {
         if (!goes_on_to(block.last_time)) return false;
         pick(*archive.block_of(block.first_seq), room);

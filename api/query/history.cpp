@@ -47,7 +47,7 @@ Value list_history(Session& session, const Parameters& parameters, const Emit& e
     return !all && !violating.contains(row.id);
   };
 
-  session.reader().archive().cache_few_blocks();
+  session.reader().archive().cache_one_block();
   Listing listing(parameters, {}, emit);
   int64_t folded = 0;
   RoutineSkipper skipper(session.history(), [&](const Row& row, int64_t skipped) {
