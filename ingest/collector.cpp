@@ -69,19 +69,21 @@ Value with_time(const Value& event, std::optional<Time> logged_at) {
 
 // Inlined, each comparison of keys is a few instructions rather than a call.
 [[gnu::flatten]] Outline::Outline(element object) {
-  bool has_id = false, has_action = false;
+  bool has_id = false, has_request = false, has_method = false;
   for_each_member(object, [&](std::string_view key, element value) {
     if (key == "auditID") {
       has_id = true;
-    } else if (key == "verb" || key == "stage") {
-      has_action = true;
+    } else if (key == "stage" || key == "user" || key == "objectRef" || key == "stageTimestamp") {
+      has_request = true;
     } else if (key == "requestObject" || key == "responseObject") {
       has_lost_body |= value.is_string() && lost_body_cause(text_of(value));
-    } else if (!has_shipper_fields && !is_native_field(key)) {
-      has_shipper_fields = is_shipper_field(key);
+    } else if (!is_native_field(key)) {
+      has_shipper_fields = has_shipper_fields || is_shipper_field(key);
+      has_method |= key == "method";
     }
   });
-  is_event = has_id && has_action;
+  // Rancher's log has an auditID too, and so do the records that this program prints.
+  is_event = has_id && has_request && !has_method;
 }
 
 std::string_view Collector::add(const FoundEvent& found) {

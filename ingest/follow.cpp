@@ -147,7 +147,7 @@ class Follower::Tail {
     deliver(std::move(delivery));
   }
 
-  void read_rotated(const RotatedFile& file, const Place from) {
+  void read_rotated(const RotatedFile& file, const Place& from) {
     FileSource raw(file.path);
     const auto plain = plain_text(raw);
     Reading reading;

@@ -299,8 +299,8 @@ class Redaction {
     const auto with_message = [&](const Value& holder) {
       return change_at(holder, "/message", [&](const Value& text) { return message(text); });
     };
-    const Value result = change_at(with_message(status), "/details/causes",
-                                   [&](const Value& causes) { return change_items(causes, with_message); });
+    Value result = change_at(with_message(status), "/details/causes",
+                             [&](const Value& causes) { return change_items(causes, with_message); });
     if (!is_named_by_token(target_)) return result;
     return change_at(result, "/details/name", [&](const Value& name) { return without_echoes(name); });
   }

@@ -286,6 +286,10 @@ ENVELOPES: dict[str, Envelope] = {
     "event-lists": Envelope(_event_lists),
     "concatenated-gzip": Envelope(_gzip_members(NATIVE), unpacked=NATIVE),
     "yaml": Envelope(_each(lambda line: "---" + block_yaml(json.loads(line))), timed=False),
+    "yaml-list": Envelope(
+        _one_list("apiVersion: v1\nitems:", lambda line: block_yaml([json.loads(line)]), "\nkind: List\n", comma=""),
+        timed=False,
+    ),
     "eks-filter-log-events": Envelope(
         _one_list('{\n"events": [\n', _cloudwatch_event, '\n],\n"nextToken": "x"\n}', ",\n")
     ),

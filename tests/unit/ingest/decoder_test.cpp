@@ -30,6 +30,8 @@ std::string annotation(const Value& event, std::string_view name) {
   return std::string(event["annotations"][fmt::format("kubewitness.io/{}", name)].as_string());
 }
 
+// NOLINTBEGIN(performance-inefficient-string-concatenation): inputs read best as sums.
+
 TEST(Decoder, KeepsNativeTextByteForByte) {
   const std::string odd = event_line("a", R"("future": 1.50 ,"requestObject":{"x":"\u0026\/"},)");
   for (const std::string& input : {odd, odd + "\r\n", list_of(odd), "[" + odd + "]", wrapped(odd), "node " + odd}) {
@@ -177,6 +179,13 @@ TEST(Decoder, CountsWhatIsNoAuditEvent) {
   EXPECT_THAT(all.quarantined, IsEmpty());
 }
 
+TEST(Decoder, AnAuditIdAloneMakesNoEvent) {
+  EXPECT_THAT(decode(R"({"auditID":"a","verb":"patch","actor":{"name":"ann"}})").skipped,
+              ElementsAre(Pair("other JSON record", 1)));
+  EXPECT_THAT(decode(R"({"auditID":"a","method":"GET","user":{"name":"ann"}})").skipped,
+              ElementsAre(Pair("Rancher API audit record", 1)));
+}
+
 TEST(Decoder, MarksABodyThatAzureReplaced) {
   const Value event = decode(R"({"AuditId":"a","Verb":"update","StageReceivedTime":"2027-01-02T14:38:31.1234567Z",)"
                              R"("User":"{\"username\":\"ann\"}","RequestObject":"skipped-too-big-size-object"})")
@@ -264,6 +273,8 @@ TEST(Decoder, RandomDamageToOneLineSparesTheOthers) {
     ASSERT_TRUE(all.ids.size() >= 2 && all.ids.front() == "a" && all.ids.back() == "c") << damaged;
   }
 }
+
+// NOLINTEND(performance-inefficient-string-concatenation)
 
 }  // namespace
 }  // namespace kw::ingest
