@@ -55,7 +55,8 @@ def send_at_rate(server: Server, bodies: Path) -> list[float]:
     lock, numbers, start = threading.Lock(), count(), time.perf_counter() + 0.1
 
     def send(_: int) -> list[float]:
-        connection, latencies = server.connect(), []
+        connection = server.connect()
+        latencies: list[float] = []
         while True:
             with lock:
                 body, due = file.readline(), start + next(numbers) * BATCH / RATE
