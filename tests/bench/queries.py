@@ -39,7 +39,9 @@ QUESTIONS = {
 def peer_table(bench: Bench) -> Path:
     job = PEER_JOB.read_text()
     load = job[: job.index("TO 'events.parquet'")].replace("COPY (", "CREATE TABLE events AS (")
-    measure(["duckdb", table := bench.scratch / "peer.duckdb", load], bench.scratch, {"LOG": str(bench.million_log)})
+    measure(
+        ["duckdb", table := bench.scratch / "peer.duckdb", "-c", load], bench.scratch, {"LOG": str(bench.million_log)}
+    )
     return table
 
 
