@@ -1,11 +1,13 @@
 #include "store/query/violations.hpp"
 
+#include "analyzers/rules/rule_set.hpp"
 #include "api/evidence/logbook.hpp"
 #include "api/query/answers.hpp"
 #include "api/query/filters.hpp"
 #include "api/query/links.hpp"
 #include "api/query/listing.hpp"
 #include "core/json.hpp"
+#include "core/text.hpp"
 #include "store/query/requests.hpp"
 #include "store/triage.hpp"
 
@@ -46,6 +48,19 @@ Value not_evaluated(Session& session, const store::Filter& filter) {
   return Value::map({{"count", total}, {"atLeast", total == max_counted_unevaluated}});
 }
 
+// A misspelt rule must not pass for one that found nothing. It is no error: a rule that was removed keeps its
+// violations.
+Value unknown_rules(Session& session, const store::Patterns& patterns) {
+  List warnings;
+  for (const std::string& pattern : patterns) {
+    std::vector<std::string_view> ids;
+    for (const auto& rule : session.rules().rules()) ids.emplace_back(rule->info.id);
+    if (std::ranges::any_of(ids, [&](std::string_view id) { return glob_match(pattern, id); })) continue;
+    warnings.emplace_back(fmt::format("no loaded rule is named '{}'{}", pattern, spelling_hint(pattern, ids)));
+  }
+  return Value::list(std::move(warnings));
+}
+
 }  // namespace
 
 Value list_violations(Session& session, const Parameters& parameters, const Emit& emit) {
@@ -55,9 +70,11 @@ Value list_violations(Session& session, const Parameters& parameters, const Emit
   const store::Patterns states = parameters.choices("triage");
   for (const std::string& state : states) Parameters::parsed("triage", state, parse_triage_state);
   Listing listing(parameters, fields, emit);
+  bool found = false;
 
   store::for_each_violation(session.db(), filter, listing.window(), [&](const store::Violation& violation) {
     const Value& record = violation.record;
+    found = true;
     if (!by_change.allows(record["changes"])) return true;
     if (!audit_id.empty() && record["auditID"].as_string() != audit_id) return true;
     const auto triage = [&] { return store::triage_of(session.db(), record["id"].as_string()); };
@@ -68,7 +85,9 @@ Value list_violations(Session& session, const Parameters& parameters, const Emit
     });
   });
   const Value metadata = listing.finish().with("latest", std::to_string(store::last_journal_number(session.db())));
-  return listing.is_first_page() ? metadata.with("notEvaluated", not_evaluated(session, filter)) : metadata;
+  if (!listing.is_first_page()) return metadata;
+  return metadata.with("notEvaluated", not_evaluated(session, filter))
+      .with("warnings", unknown_rules(session, found ? store::Patterns() : filter.rules));
 }
 
 Value get_violation(Session& session, const Parameters& parameters) {

@@ -68,6 +68,31 @@ def test_answers_and_parameters_are_as_the_document_says(server):
         assert taken == {each["name"] for each in document.parameters(path)}, path
 
 
+def test_an_empty_database_gives_empty_answers(kubewitness):
+    server = kubewitness.serve()
+    document = Document(get(server, "/openapi.json").json())
+
+    for path in ("/violations", "/edits", "/events", "/actors", "/objects", "/overview"):
+        answer = get(server, path).json()
+        assert document.answer_faults(path, 200, answer) == []
+        assert not answer.get("items") and not answer.get("events")
+
+
+def test_what_pruning_keeps_can_still_be_asked_for(incidents):
+    before = incidents.run("show", "deploy/web", "-n", "shop").stdout
+    incidents.run("prune", "--before", "2100-01-01")
+    server = incidents.serve()
+    document = Document(get(server, "/openapi.json").json())
+
+    for path, question in {"/violations": {}, "/overview": {}, "/actors": {}, "/history": WEB, "/blame": WEB}.items():
+        assert document.answer_faults(path, 200, get(server, path, **question).json()) == []
+    assert incidents.run("show", "deploy/web", "-n", "shop").stdout == before
+    assert [item["kind"] for item in get(server, "/history", **WEB).json()["items"]] == ["baseline"]
+    assert {field["actor"] for field in get(server, "/blame", **WEB).json()["items"]} == {None}
+    violation = get(server, "/violations").json()["items"][0]
+    assert "pruned" in get(server, "/explain/{auditID}", auditID=violation["id"]).json()["message"]
+
+
 def test_a_fault_in_an_answer_would_be_noticed(server):
     document = Document(get(server, "/openapi.json").json())
     answer = get(server, "/edits", limit=1).json()

@@ -127,6 +127,16 @@ def test_events_of_blocks_that_overlap_in_time_come_newest_first(kubewitness):
     assert [row["auditID"] for row in all_pages(kubewitness, "events", "--limit", "250")] == newest_first
 
 
+def test_more_overlap_than_fits_in_memory_takes_further_passes(kubewitness):
+    numbers = list(range(400))
+    random.Random(2).shuffle(numbers)
+    kubewitness.run("ingest", "-", stdin=as_lines(event(number, pad="x" * 250_000) for number in numbers))
+
+    rows = csv.DictReader(io.StringIO(kubewitness.run("events", "--limit", "0", "-o", "csv").stdout))
+
+    assert [int(row["auditID"]) for row in rows] == sorted(numbers, reverse=True)
+
+
 @pytest.mark.parametrize("what", LISTS)
 def test_every_format_gives_the_same_items(incidents, what):
     def output(form):
@@ -184,6 +194,7 @@ def test_what_could_not_be_looked_at_is_said(incidents):
     assert "not shown in the log" in incidents.run("edits", *blind).stdout
     assert "could not be searched" in incidents.run("edits", *blind, "--path", "/spec").stderr
     assert "gave no answer" in incidents.run("edits", *blind, "--where", "size(changes) > 0").stderr
+    assert "did you mean 'rbac-self-grant'" in incidents.run("violations", "--rule", "rbac-selfgrant").stderr
     assert "after a gap" in incidents.run("edits", "--name", "node-8").stdout
 
 
