@@ -1,4 +1,5 @@
 -- Format 1. docs/storage.md explains it. Times are microseconds since 1970; enumerations are those of core/.
+-- `verify` compares each definition with a database's, letter for letter: changing one makes a new format.
 
 -- The archive. `chain` is null in the tail, whose small blocks are later merged and sealed.
 CREATE TABLE blocks (

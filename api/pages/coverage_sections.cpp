@@ -31,6 +31,22 @@ Table presence_table(std::string first_header, const Value& presences) {
   return table;
 }
 
+// `place` gives a time's place on the axis.
+template <class Place>
+Band band_of(const Value& cluster, bool has_ended, Place place) {
+  Band band{to_text(cluster["name"])};
+  const List& silences = cluster["silences"].items();
+  if (cluster["silenceCount"].as_int() > std::ssize(silences)) {
+    band.label += fmt::format(": only the {} longest silences are drawn", silences.size());
+  }
+  double heard = cluster["last"].is_null() ? 0 : place(cluster["last"]);
+  for (const Value& silence : silences) {
+    heard = std::max(heard, band.gaps.emplace_back(place(silence["from"]), place(silence["until"])).second);
+  }
+  if (!has_ended) band.gaps.emplace_back(heard, 1);
+  return band;
+}
+
 void add_bands(Page& page, const Value& coverage) {
   const Value &asked = coverage["period"]["asked"], &covered = coverage["period"]["covered"];
   const Value& start = asked["since"].is_null() ? covered["first"] : asked["since"];
@@ -46,15 +62,7 @@ void add_bands(Page& page, const Value& coverage) {
   };
   std::vector<Band> bands;
   for (const Value& cluster : coverage["clusters"].items()) {
-    if (bands.size() == max_rows) break;
-    Band& band = bands.emplace_back(Band{coverage["clusters"].items().size() > 1 ? to_text(cluster["name"]) : ""});
-    for (const Value& silence : cluster["silences"].items()) {
-      band.gaps.emplace_back(place(silence["from"]), place(silence["until"]));
-    }
-    // What is left of a period that has not ended.
-    const double heard = std::max(cluster["last"].is_null() ? 0 : place(cluster["last"]),
-                                  band.gaps.empty() ? 0 : band.gaps.back().second);
-    if (!coverage["period"]["complete"].as_bool() && heard < 1) band.gaps.emplace_back(heard, 1);
+    if (bands.size() < max_rows) bands.push_back(band_of(cluster, until <= now(), place));
   }
   page.bands(bands, {plain_time(from), plain_time(until), "blue: events recorded; amber: none"});
 }

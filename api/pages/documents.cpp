@@ -6,7 +6,7 @@
 #include <array>
 
 #include "api/pages/sections.hpp"
-#include "api/render/list_printer.hpp"
+#include "api/render/layouts.hpp"
 #include "core/json.hpp"
 
 namespace kw::api {
@@ -24,35 +24,19 @@ constexpr std::array<FormatInfo, 5> formats = {{{"html", "html", "text/html; cha
                                                 {"json", "json", "application/json"}}};
 
 // One table holds everything, so that a spreadsheet can filter it by its first two columns.
-const std::vector<Column> csv_columns = {column("section", "/section"),
-                                         column("id", "/key"),
-                                         column("status", "/status"),
-                                         column("count", "/count"),
-                                         column("detail", "/detail"),
-                                         column("time", "/time"),
-                                         column("auditID", "/auditID"),
-                                         column("cluster", "/cluster"),
-                                         column("verb", "/verb"),
-                                         column("group", "/object/group"),
-                                         column("resource", "/object/resource"),
-                                         column("subresource", "/subresource"),
-                                         column("namespace", "/object/namespace"),
-                                         column("name", "/object/name"),
-                                         column("path", "/requestURI"),
-                                         column("outcome", "/outcome"),
-                                         column("origin", "/origin"),
-                                         column("actor", "/actor/name"),
-                                         column("as", "/actor/as"),
-                                         column("confidence", "/actor/confidence"),
-                                         column("severity", "/severity"),
-                                         column("violation", "/id"),
-                                         column("triage", "/triage/state"),
-                                         column("triagedBy", "/triage/who"),
-                                         column("triageReason", "/triage/why"),
-                                         column("triageExpires", "/triage/expires")};
+const std::vector<Column> csv_columns = [] {
+  std::vector<Column> columns = {column("section", "/section"), column("id", "/key"), column("status", "/status"),
+                                 column("count", "/count"), column("detail", "/detail")};
+  const std::vector<Column> more = {column("path", "/requestURI"), column("severity", "/severity"),
+                                    column("violation", "/id")};
+  for (const auto& part : {csv_request_columns(), more, csv_triage_columns()})
+    columns.insert(columns.end(), part.begin(), part.end());
+  return columns;
+}();
 
 std::string csv_header() {
   std::vector<std::string> cells;
+  cells.reserve(csv_columns.size());
   for (const Column& each : csv_columns) cells.push_back(each.header);
   return csv_line(cells);
 }
@@ -60,6 +44,7 @@ std::string csv_header() {
 std::string csv_row(std::string_view section, std::string_view key, const Value& fields) {
   const Value record = fields.with("section", section).with("key", key);
   std::vector<std::string> cells;
+  cells.reserve(csv_columns.size());
   for (const Column& each : csv_columns) cells.push_back(each.cell(record));
   return csv_line(cells);
 }

@@ -38,27 +38,6 @@ Columns wide_request_columns() {
           column("AUDIT ID", "/auditID", wide)};
 }
 
-Columns csv_request_columns() {
-  return {column("time", "/time"),
-          column("auditID", "/auditID"),
-          column("cluster", "/cluster"),
-          column("verb", "/verb"),
-          column("group", "/object/group"),
-          column("resource", "/object/resource"),
-          column("subresource", "/subresource"),
-          column("namespace", "/object/namespace"),
-          column("name", "/object/name"),
-          column("outcome", "/outcome"),
-          column("code", "/code"),
-          column("origin", "/origin"),
-          column("actor", "/actor/name"),
-          column("as", "/actor/as"),
-          column("confidence", "/actor/confidence"),
-          column("client", "/actor/client"),
-          column("binding", "/grantedBy/binding"),
-          column("role", "/grantedBy/role")};
-}
-
 Columns csv_change_columns() {
   return {{"changes", [](const Value& record) { return to_json(record["changes"]); }},
           column("gap", "/gap"),
@@ -85,6 +64,32 @@ std::string blamed_value(const Value& field) { return shortened(to_json(field["v
 
 }  // namespace
 
+Columns csv_request_columns() {
+  return {column("time", "/time"),
+          column("auditID", "/auditID"),
+          column("cluster", "/cluster"),
+          column("verb", "/verb"),
+          column("group", "/object/group"),
+          column("resource", "/object/resource"),
+          column("subresource", "/subresource"),
+          column("namespace", "/object/namespace"),
+          column("name", "/object/name"),
+          column("outcome", "/outcome"),
+          column("code", "/code"),
+          column("origin", "/origin"),
+          column("actor", "/actor/name"),
+          column("as", "/actor/as"),
+          column("confidence", "/actor/confidence"),
+          column("client", "/actor/client"),
+          column("binding", "/grantedBy/binding"),
+          column("role", "/grantedBy/role")};
+}
+
+Columns csv_triage_columns() {
+  return {column("triage", "/triage/state"), column("triagedBy", "/triage/who"), column("triageReason", "/triage/why"),
+          column("triageExpires", "/triage/expires")};
+}
+
 Layout violation_layout() {
   return {
       .table = Columns{time_column("TIME", "time"),
@@ -103,9 +108,7 @@ Layout violation_layout() {
                        {"MESSAGE", violation_message}},
       .csv = Columns{column("id", "/id"), column("severity", "/severity"), column("rule", "/rule"),
                      column("message", "/message"), column("path", "/path")} +
-             csv_request_columns() + csv_change_columns() +
-             Columns{column("triage", "/triage/state"), column("triagedBy", "/triage/who"),
-                     column("triageReason", "/triage/why"), column("triageExpires", "/triage/expires")}};
+             csv_request_columns() + csv_change_columns() + csv_triage_columns()};
 }
 
 Layout edit_layout(const std::string& path) {

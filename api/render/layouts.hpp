@@ -5,6 +5,10 @@
 // The columns of each list.
 namespace kw::api {
 
+// The parts of CSV that reports have too.
+std::vector<Column> csv_request_columns();
+std::vector<Column> csv_triage_columns();
+
 Layout violation_layout();
 // Of an edit's changes, a table shows one within `path` if it can.
 Layout edit_layout(const std::string& path = "");

@@ -29,10 +29,7 @@ bool passes(const Topic::CallerTest& test, const Event& event, const Actor& acto
 }
 
 Value brief(const Value& actor) {
-  if (actor.is_null()) return {};
-  const Value named =
-      Value::map({{"name", actor["name"]}, {"confidence", actor["confidence"]}, {"shared", actor["shared"]}});
-  return actor["as"].is_null() ? named : named.with("as", actor["as"]);
+  return actor.is_null() ? actor : actor.without("evidence").without("basis").without("groups");
 }
 
 Value record_of(const Event& event, const Actor& actor, const rules::Target& target) {
@@ -76,29 +73,25 @@ Sighting sighting_of(Session& session, const store::Violation& violation) {
                     {"detail", shortened(to_text(whole["message"]), max_detail_width)},
                     {"triage", store::triage_of(session.db(), whole["id"].as_string())}};
   for (const char* key : {"id", "rule", "severity", "path", "auditID", "time", "cluster", "verb", "object",
-                          "subresource", "outcome", "code", "origin"}) {
+                          "subresource", "outcome", "code", "origin", "grantedBy"}) {
     if (const Value* value = whole.find(key)) record.push_back({key, *value});
   }
   return {violation.time, violation.row, Value::map(std::move(record))};
 }
 
 Value evidence_of(Session& session, const Sighting& sighting) {
-  Value record = sighting.record;
-  if (record.find("detail") != nullptr) return record;
-  const auto row = session.reader().row(sighting.row);
-  if (row && row->kind == RowKind::edit && row->outcome == Outcome::applied) {
-    return record.with("detail", shortened(edit_detail(session, *row), max_detail_width));
-  }
+  if (sighting.record.find("detail") != nullptr) return sighting.record;
   const Value event = parse_json(session.reader().event_text(sighting.row));
+  const Value grant = analyzers::granted_by(event);
+  Value record = sighting.record.with("grantedBy", grant).with("verb", event["verb"]);
   if (record["object"]["resource"].as_string().empty()) {
     const std::string_view uri = event["requestURI"].as_string();
-    record = record.with("requestURI", uri.substr(0, uri.find('?'))).with("verb", event["verb"]);
+    record = record.with("requestURI", uri.substr(0, uri.find('?')));
   }
-  const Value grant = analyzers::granted_by(event);
-  const std::string detail = record["code"].as_int() >= 400
-                                 ? std::string(event["responseStatus"]["message"].as_string())
-                             : grant.is_null() ? ""
-                                               : "allowed by " + to_text(grant["binding"]);
+  const auto row = session.reader().row(sighting.row);
+  std::string detail = grant.is_null() ? "" : "allowed by " + to_text(grant["binding"]);
+  if (record["code"].as_int() >= 400) detail = event["responseStatus"]["message"].as_string();
+  if (row && row->kind == RowKind::edit && row->outcome == Outcome::applied) detail = edit_detail(session, *row);
   return record.with("detail", shortened(detail, max_detail_width));
 }
 
