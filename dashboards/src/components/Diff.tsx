@@ -1,5 +1,6 @@
 import { useMemo } from "preact/hooks";
-import { brief, type DiffRow, diffRows, overlap } from "../lib/diff";
+import { briefPair, type DiffRow, diffRows, inReadingOrder, overlap } from "../lib/diff";
+import { plural } from "../lib/format";
 import type { Change } from "../lib/types";
 import { Capped } from "./Capped";
 import { Notice } from "./States";
@@ -43,28 +44,36 @@ export function Diff({ changes, offending }: { changes: Change[] | null; offendi
   const offends = (change: Change) => Boolean(offending && overlap(change.path, offending));
   return (
     <div class="diff">
-      <Capped items={changes.toSorted((a, b) => Number(offends(b)) - Number(offends(a)))} first={8} noun="field">
+      <Capped
+        items={inReadingOrder(changes).sort((a, b) => Number(offends(b)) - Number(offends(a)))}
+        first={8}
+        noun="field"
+      >
         {(change) => <Field change={change} offending={offends(change) && changes.length > 1} />}
       </Capped>
     </div>
   );
 }
 
-/** The first change on one line, for a table. */
-export function ChangeSummary({ changes }: { changes: Change[] | null }) {
+/** The most telling change in two lines, for a table. */
+export function ChangeSummary({ changes, verb }: { changes: Change[] | null; verb: string }) {
   if (!changes) return <span class="unseen">not in the log</span>;
-  const [first] = changes;
+  const [first] = inReadingOrder(changes);
   if (!first) return <span class="muted">none</span>;
+  if (verb !== "patch" && verb !== "update")
+    return <span class="muted">the whole object, {plural(changes.length, "field")}</span>;
+  const [before, after] = briefPair(first.old, first.new);
   return (
-    <span class="change-summary">
-      <code class="clip">
-        {first.path || "/"}
-        {changes.length > 1 && <span class="muted"> and {changes.length - 1} more</span>}
+    <>
+      <span class="one-line">
+        <code class="clip">{first.path || "/"}</code>
+        {changes.length > 1 && <span class="sub">+{changes.length - 1} more</span>}
+      </span>
+      <code class="one-line">
+        {before && <del>{before}</del>}
+        {before && <span class="muted">{after ? "→" : "removed"}</span>}
+        {after && <ins>{after}</ins>}
       </code>
-      <code class="values">
-        {first.old !== undefined && <del>{brief(first.old).slice(0, 120)}</del>}
-        {first.new !== undefined && <ins>{brief(first.new).slice(0, 120)}</ins>}
-      </code>
-    </span>
+    </>
   );
 }

@@ -19,7 +19,6 @@ export interface Buckets {
   seconds: number;
 }
 
-const plotHeight = 62;
 const axisHeight = 26;
 
 const toTime = (seconds: number) => new Date(seconds * 1000).toISOString();
@@ -43,8 +42,8 @@ function plotOptions(element: HTMLElement, { starts, seconds }: Buckets, withAxi
   const grid = { stroke: borderTopColor, width: 1 };
   return {
     width: element.clientWidth,
-    height: plotHeight + (withAxis ? axisHeight : 0),
-    padding: [8, 24, withAxis ? 0 : 6, 0],
+    height: element.clientHeight,
+    padding: [10, 20, withAxis ? 0 : 4, 0],
     tzDate: (time) => uPlot.tzDate(new Date(time * 1000), "Etc/UTC"),
     legend: { show: false },
     cursor: { y: false, points: { show: false }, sync: { key: "lanes" }, drag: { setScale: false } },
@@ -59,7 +58,7 @@ function plotOptions(element: HTMLElement, { starts, seconds }: Buckets, withAxi
         grid,
         size: 44,
         splits: (_plot, _axis, _least, most) => [0, most],
-        values: (_plot, ticks) => ticks.map(compact),
+        values: (_plot, ticks) => ticks.map((tick) => (tick ? compact(tick) : "")),
       },
     ],
     series: [

@@ -1,5 +1,6 @@
 import { diffArrays } from "diff";
 import { dump } from "js-yaml";
+import type { Change } from "./types";
 
 export function yamlLines(value: unknown): string[] {
   return value === undefined
@@ -37,6 +38,21 @@ export function diffRows(before: unknown, after: unknown): DiffRow[] {
 /** A value on one line. */
 export function brief(value: unknown): string {
   return typeof value === "string" && value !== "" ? value : JSON.stringify(value);
+}
+
+/** Two values for a table's cell. A long start that they share is cut, so that the difference shows. */
+export function briefPair(before: unknown, after: unknown): [string, string] {
+  const [one = "", other = ""] = [before, after].map((value) => (value === undefined ? "" : brief(value)));
+  let shared = 0;
+  while (shared < one.length && one[shared] === other[shared]) shared++;
+  const cut = (text: string) => (shared > 12 ? `…${text.slice(shared - 8)}` : text).slice(0, 120);
+  return [cut(one), cut(other)];
+}
+
+/** What an object is for comes before its metadata and status. */
+export function inReadingOrder(changes: Change[]): Change[] {
+  const rank = ({ path }: Change) => ["metadata", "status"].indexOf(path.split("/")[1] ?? "");
+  return changes.toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** Whether one JSON Pointer is the other, or inside it. */

@@ -79,6 +79,17 @@ export function ActorName({ name }: { name: string }) {
   );
 }
 
+/** A name on one line. */
+export function Identity({ name }: { name: string }) {
+  const start = name.startsWith("system:serviceaccount:") ? name.lastIndexOf(":") + 1 : 0;
+  return (
+    <a class="identity" href={actorLink(name)} title={name}>
+      {start > 0 && <span class="clip prefix">{name.slice(0, start)}</span>}
+      <span class="clip">{name.slice(start)}</span>
+    </a>
+  );
+}
+
 /** Who acted, with the identity that they borrowed beneath. */
 export function Who({ actor, origin }: Attributed) {
   if (!actor || !origin) {
@@ -93,12 +104,10 @@ export function Who({ actor, origin }: Attributed) {
     <span class={`who origin-${origin}`} title={origin}>
       <Icon name={origin} />
       <span>
-        <span class="clip">
-          <ActorName name={actor.name} />
-        </span>
+        <Identity name={actor.name} />
         {actor.as && (
-          <span class="clip sub" title={actor.as}>
-            as {actor.as}
+          <span class="one-line sub">
+            as <Identity name={actor.as} />
           </span>
         )}
       </span>

@@ -27,7 +27,7 @@ const verb: Column<Request> = {
   ),
 };
 
-const violationColumns: Column<Violation>[] = [
+const violationColumns = (withRule: boolean): Column<Violation>[] => [
   { title: "Severity", style: "small", cell: (row) => <SeverityBadge severity={row.severity} /> },
   {
     title: "Violation",
@@ -36,7 +36,7 @@ const violationColumns: Column<Violation>[] = [
       <>
         <span class="two-lines">{row.message}</span>
         <span class="row sub">
-          {row.rule}
+          {withRule && row.rule}
           {row.outcome !== "applied" && <OutcomeBadge outcome={row.outcome} />}
           {row.triage?.state !== "open" && <TriageBadge triage={row.triage} />}
           {row.reverted && <span class="badge tone-neutral">reverted</span>}
@@ -49,8 +49,8 @@ const violationColumns: Column<Violation>[] = [
   time,
 ];
 
-export function ViolationList(props: Props<Violation>) {
-  return <PagedTable {...props} columns={violationColumns} link={violationLink} />;
+export function ViolationList({ withRule = true, ...props }: Props<Violation> & { withRule?: boolean }) {
+  return <PagedTable {...props} columns={violationColumns(withRule)} link={violationLink} />;
 }
 
 const editColumns: Column<Edit>[] = [
@@ -63,7 +63,7 @@ const editColumns: Column<Edit>[] = [
     style: "wide",
     cell: (row) => (
       <>
-        <ChangeSummary changes={row.changes} />
+        <ChangeSummary changes={row.changes} verb={row.verb} />
         <span class="row badges">
           <ViolationBadges violations={row.violations} />
         </span>

@@ -49,7 +49,7 @@ function Entry({ revision }: { revision: Revision }) {
   return (
     <>
       {folded > 0 && (
-        <Step icon="controller" style="tone-neutral">
+        <Step icon="controller" style="tone-neutral folded">
           <a class="muted" href={linkWith({ status: "true" })}>
             Show {plural(folded, "routine write")}
           </a>

@@ -7,7 +7,7 @@ import { usePages, useQuery } from "../lib/queries";
 import { linkTo, linkWith, type Params, scopeOf, useParams } from "../lib/router";
 import type { Activity, ActorProfile, Edit, Usage, Via, Violation } from "../lib/types";
 import { NoMatches, NoViolations } from "../records/Absence";
-import { ActorName, ConfidenceBadge, OriginBadge, Tally, Time } from "../records/Labels";
+import { ConfidenceBadge, Identity, OriginBadge, Tally, Time } from "../records/Labels";
 import { EditList, ViolationList } from "../records/Lists";
 import { Binding } from "../records/Story";
 import { Page } from "../shell/Page";
@@ -38,9 +38,7 @@ function Activities({
       title: show === "as" ? "Acting as" : "Actor",
       cell: (row) => (
         <>
-          <span class="clip">
-            <ActorName name={row[show]} />
-          </span>
+          <Identity name={row[show]} />
           <span class="sub two-lines">{row.evidence.join("; ")}</span>
         </>
       ),
@@ -76,11 +74,11 @@ function Usages({ title, usages }: { title: string; usages: Usage[] }) {
 const bindingColumns: Column<ActorProfile["bindings"][number]>[] = [
   { title: "Binding", cell: (row) => <Binding cluster={row.cluster} grant={row.grantedBy} /> },
   { title: "Role", cell: (row) => row.grantedBy.role },
-  { title: "Acting as", cell: (row) => <span class="clip">{row.as}</span> },
+  { title: "Acting as", cell: (row) => <Identity name={row.as} /> },
   { title: "First used (UTC)", style: "time", cell: (row) => <Time time={row.firstUsed} /> },
 ];
 
-function Identity({ profile }: { profile: ActorProfile }) {
+function Identities({ profile }: { profile: ActorProfile }) {
   return (
     <>
       <Activities title="Proven" remark="The log names them" rows={profile.proven} show="as" />
@@ -154,7 +152,7 @@ function Profile({ profile, params }: { profile: ActorProfile; params: Params })
       ) : params.tab === "violations" ? (
         <Violations filters={filters} />
       ) : (
-        <Identity profile={profile} />
+        <Identities profile={profile} />
       )}
     </>
   );

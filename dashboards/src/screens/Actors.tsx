@@ -5,7 +5,7 @@ import { actorLink } from "../lib/links";
 import { usePages } from "../lib/queries";
 import type { ActorSummary } from "../lib/types";
 import { NoMatches } from "../records/Absence";
-import { ActorName, OriginBadge, SharedBadge, Tally, Time } from "../records/Labels";
+import { Identity, OriginBadge, SharedBadge, Tally, Time } from "../records/Labels";
 import { Page } from "../shell/Page";
 
 const filterNames = ["origin", "actor", "resource", "namespace"] as const;
@@ -27,8 +27,8 @@ const columns: Column<ActorSummary>[] = [
     style: "wide",
     cell: (row) => (
       <>
-        <strong class="clip">
-          <ActorName name={row.name} />
+        <strong>
+          <Identity name={row.name} />
         </strong>
         <span class="clip sub">
           {[row.clients.join(", "), row.as.length && `also as ${row.as.join(", ")}`].filter(Boolean).join(" · ")}

@@ -1,4 +1,4 @@
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { type Lane, Lanes } from "../components/Lanes";
 import { Panel, Stat } from "../components/Layout";
 import { Ranking } from "../components/Ranking";
@@ -6,14 +6,15 @@ import { Loaded } from "../components/States";
 import { type Column, Table } from "../components/Table";
 import { ago, capitalize, compact, count, duration, period, plural, sum } from "../lib/format";
 import { actorLink, objectLink } from "../lib/links";
-import { useQuery } from "../lib/queries";
+import { refresh, useQuery } from "../lib/queries";
 import { linkTo, scopeOf, useParams } from "../lib/router";
 import { type ByOrigin, origins, type Overview, severities, type Sources } from "../lib/types";
 import { NoEvents } from "../records/Absence";
-import { ActorName, ObjectName, Tally } from "../records/Labels";
+import { Identity, ObjectName, Tally } from "../records/Labels";
 import { Page } from "../shell/Page";
 
 const topRows = 6;
+const refreshMilliseconds = 60_000;
 
 function Stats({ overview: { violations, edits, events, notEvaluated, sources } }: { overview: Overview }) {
   const { critical, high } = violations.bySeverity;
@@ -132,11 +133,7 @@ function Tops({ overview: { topActors, topObjects } }: { overview: Overview }) {
           columns={[
             {
               title: "Actor",
-              cell: ({ name }) => (
-                <span class="clip">
-                  <ActorName name={name} />
-                </span>
-              ),
+              cell: ({ name }) => <Identity name={name} />,
             },
             ...tallies,
           ]}
@@ -262,6 +259,12 @@ function Figures({ overview }: { overview: Overview }) {
 export function OverviewScreen() {
   const query = useQuery<Overview>("overview", scopeOf(useParams()));
   const { since, until } = query.data ?? {};
+  useEffect(() => {
+    const timer = setInterval(() => {
+      if (!document.hidden) refresh();
+    }, refreshMilliseconds);
+    return () => clearInterval(timer);
+  }, []);
   return (
     <Page
       title="Overview"

@@ -43,7 +43,8 @@ function toGroups(items: Count<[string, Severity]>[]): Group[] {
 }
 
 function Members({ filters }: { filters: Params }) {
-  return <ViolationList pages={usePages<Violation>("violations", { ...filters, limit: "10" })} empty={null} />;
+  const pages = usePages<Violation>("violations", { ...filters, limit: "10" });
+  return <ViolationList pages={pages} empty={null} withRule={Boolean(useParams().group)} />;
 }
 
 function GroupRow({ group, filters, first }: { group: Group; filters: Params; first: boolean }) {

@@ -54,7 +54,7 @@ function NoSuchScreen() {
 
 /** Keeps a fault in one screen from taking the menu with it. */
 function Guard({ children }: { children: ComponentChildren }) {
-  const caught: unknown[] = useErrorBoundary(reportError);
+  const caught: unknown[] = useErrorBoundary((error) => reportError(error));
   if (!(caught[0] instanceof Error)) return <>{children}</>;
   return (
     <Empty tone="bad" title="This screen cannot be shown">
