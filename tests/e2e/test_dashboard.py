@@ -206,7 +206,8 @@ def test_a_gap_is_visible_and_blamed_on_nobody(tab, server, product):
     expect(tab.drawer.locator(".facts")).not_to_contain_text("oncall@example.com")
     tab.drawer.locator(".facts a").click()
     gap = tab.main.locator(".step.tone-blind")
-    expect(gap).to_contain_text("nobody is blamed")
+    expect(gap).to_contain_text(re.compile("nobody is blamed.*tinkerbell-hardware-in-use"))
+    expect(tab.main.locator(".step", has_text="oncall@example.com")).not_to_contain_text("tinkerbell-hardware-in-use")
     expect(gap.locator(".diff-line code")).to_have_text(["in_use", "provisioning"])
 
 

@@ -79,6 +79,8 @@ export interface ViolationRef {
   rule: string;
   severity: Severity;
   message: string;
+  /** It is about a write that the log missed, and not about the request that it is listed with. */
+  missed?: boolean;
 }
 
 export interface Request extends Located, Attributed {

@@ -65,7 +65,8 @@ function ViolationDetails({ id }: { id: string }) {
   return <Loaded query={violation}>{(found) => <ViolationStory violation={found} />}</Loaded>;
 }
 
-function RequestStory({ request, chain, violations, notEvaluated }: Explanation) {
+function RequestStory({ request, chain, violations: all, notEvaluated }: Explanation) {
+  const violations = all.filter(({ actor }) => actor);
   return (
     <>
       <RequestFacts request={request} />
@@ -87,7 +88,7 @@ function RequestStory({ request, chain, violations, notEvaluated }: Explanation)
         <Section title={request.outcome === "applied" ? "What changed" : "What it tried to change"}>
           <Diff changes={request.changes} />
           <Reverted revert={request.reverted} />
-          {request.gap && <Missed gap={request.gap} />}
+          {request.gap && <Missed gap={request.gap} violations={request.violations} />}
         </Section>
       )}
       <Section title="Access chain">

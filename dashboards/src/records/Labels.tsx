@@ -62,13 +62,22 @@ export function SharedBadge() {
   );
 }
 
-export function ViolationBadges({ violations = [] }: { violations?: ViolationRef[] }) {
-  return violations.map((violation) => (
-    <a class={`badge severity-${violation.severity}`} href={violationLink(violation)} title={violation.message}>
-      <Icon name="violation" />
-      <span class="clip">{violation.rule}</span>
-    </a>
-  ));
+/** Those of a request itself, or with `missed` those of the gap before it. */
+export function ViolationBadges({
+  violations = [],
+  missed = false,
+}: {
+  violations?: ViolationRef[];
+  missed?: boolean;
+}) {
+  return violations
+    .filter((violation) => Boolean(violation.missed) === missed)
+    .map((violation) => (
+      <a class={`badge severity-${violation.severity}`} href={violationLink(violation)} title={violation.message}>
+        <Icon name="violation" />
+        <span class="clip">{violation.rule}</span>
+      </a>
+    ));
 }
 
 export function ActorName({ name }: { name: string }) {

@@ -66,6 +66,11 @@ const editColumns: Column<Edit>[] = [
         <ChangeSummary changes={row.changes} verb={row.verb} />
         <span class="row badges">
           <ViolationBadges violations={row.violations} />
+          {row.gap && (
+            <span class="badge tone-blind" title={row.gap.reason}>
+              follows a missed write
+            </span>
+          )}
         </span>
       </>
     ),
@@ -98,11 +103,11 @@ const eventColumns: Column<EventSummary>[] = [
   { title: "Verb", style: "small", cell: (row) => <span class="clip">{row.verb}</span> },
   {
     title: "Target",
-    style: "wide",
     cell: (row) => (row.object.resource ? <ObjectName {...row} /> : <span class="clip">{row.requestURI}</span>),
   },
   {
     title: "Client",
+    style: "time",
     cell: (row) => (
       <>
         <span class="clip" title={row.userAgent}>

@@ -4,10 +4,10 @@ import { Diff } from "../components/Diff";
 import { Icon, type IconName } from "../components/Icon";
 import { Facts } from "../components/Layout";
 import { Loaded, Notice } from "../components/States";
-import { capitalize, duration } from "../lib/format";
+import { duration } from "../lib/format";
 import { objectLink, requestLink } from "../lib/links";
 import { useQuery } from "../lib/queries";
-import type { Actor, ChainLink, EventSummary, Gap, Grant, List, Request, Revert } from "../lib/types";
+import type { Actor, ChainLink, EventSummary, Gap, Grant, List, Request, Revert, ViolationRef } from "../lib/types";
 import {
   ActorName,
   ConfidenceBadge,
@@ -104,11 +104,11 @@ export function RequestFacts({ request }: { request: Request & Partial<EventSumm
   );
 }
 
-export function Missed({ gap }: { gap: Gap }) {
+export function Missed({ gap, violations }: { gap: Gap; violations?: ViolationRef[] }) {
   return (
     <>
       <Notice tone="blind" title="The log missed a write, and nobody is blamed for it.">
-        {capitalize(gap.reason)}.
+        Evidence: {gap.reason}. <ViolationBadges violations={violations} missed />
       </Notice>
       {gap.changes?.length ? <Diff changes={gap.changes} /> : null}
     </>
@@ -148,7 +148,7 @@ export function Chain({ chain }: { chain: ChainLink[] }) {
                   {auditID}
                 </a>
               )}
-              {link !== "request" && <ViolationBadges violations={violations} />}
+              {link !== "request" && <ViolationBadges violations={violations} missed={link === "missed"} />}
             </div>
           </div>
         </Step>

@@ -62,7 +62,7 @@ function Entry({ revision }: { revision: Revision }) {
       </Step>
       {gap && (
         <Step icon="blind" style="tone-blind">
-          <Missed gap={gap} />
+          <Missed gap={gap} violations={revision.violations} />
         </Step>
       )}
     </>

@@ -14,7 +14,7 @@ import { Page } from "../shell/Page";
 import { ActorBadges } from "./Actors";
 
 const ways: Record<Via, string> = {
-  credential: "Its credential",
+  credential: "A credential",
   token: "A minted token",
   impersonation: "Impersonation",
   proxy: "An access proxy",

@@ -24,7 +24,6 @@ export function ActorBadges({ origins, shared }: ActorSummary) {
 const columns: Column<ActorSummary>[] = [
   {
     title: "Actor",
-    style: "wide",
     cell: (row) => (
       <>
         <strong>
@@ -36,7 +35,7 @@ const columns: Column<ActorSummary>[] = [
       </>
     ),
   },
-  { title: "Origin", cell: (row) => <ActorBadges {...row} /> },
+  { title: "Origin", style: "large", cell: (row) => <ActorBadges {...row} /> },
   { title: "Events", style: "number", cell: (row) => <Tally value={row.events} /> },
   { title: "Edits", style: "number", cell: (row) => <Tally value={row.edits} /> },
   { title: "Violations", style: "number", cell: (row) => <Tally value={row.violations} tone="bad" /> },

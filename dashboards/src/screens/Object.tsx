@@ -103,7 +103,7 @@ export function ObjectScreen() {
   const place = [
     params.namespace && `namespace ${params.namespace}`,
     params.in && `cluster ${params.in}`,
-    group[0] !== "core" && `group ${group.join(".")}`,
+    group.join(".").replace(/^core$/, ""),
   ];
   return (
     <Page title={`${resource}/${params.name ?? ""}`} subtitle={place.filter(Boolean).join(" · ")} without="cluster">
