@@ -352,8 +352,8 @@ def test_hostile_names_stay_text_and_break_no_layout(tab, kubewitness, width):
     tab.page.set_viewport_size({"width": width, "height": 900})
     tab.open(server)
 
-    def check(place):
-        expect(place).to_contain_text(ESCAPED)
+    def check(place, text=ESCAPED):
+        expect(place).to_contain_text(text)
         tab.settle()
         assert not re.search("[\u202e\x1b]", place.text_content() + tab.page.title())
         assert tab.page.evaluate("[window.ran, document.querySelectorAll('main img, main script').length]") == [None, 0]
@@ -376,7 +376,7 @@ def test_hostile_names_stay_text_and_break_no_layout(tab, kubewitness, width):
 
     # Links carry the names whole.
     tab.drawer.locator(".facts a", has_text="hardware/").click()
-    check(tab.main.locator(".diff").first)
+    check(tab.main.locator(".added").first, MARKUP.replace('"', '\\"'))  # a YAML string
     tab.click("link", "Blame")
     check(tab.main.locator("tbody"))
     tab.rows().get_by_role("link", name=MARKUP).first.click()

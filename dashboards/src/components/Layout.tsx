@@ -51,7 +51,8 @@ export function Disclosure({ title, aside, openAtFirst = false, children }: Disc
 
 interface StatProps {
   label: string;
-  value: number;
+  /** Absent if the log cannot say, which is not the same as 0. */
+  value?: number;
   note: string;
   link?: string;
   style?: string;
@@ -61,7 +62,7 @@ export function Stat({ label, value, note, link, style = "" }: StatProps) {
   return (
     <a class={`stat ${style}`} href={link}>
       <span class="stat-label">{label}</span>
-      <span class="stat-value">{count(value)}</span>
+      <span class="stat-value">{value === undefined ? "?" : count(value)}</span>
       <span class="muted">{note}</span>
     </a>
   );

@@ -48,11 +48,11 @@ export function NoMatches({ noun }: { noun: string }) {
   );
 }
 
-function Unreached({ count: verdicts, atLeast }: { count: number; atLeast: boolean }) {
+function Unreached({ count: checks, atLeast }: { count: number; atLeast: boolean }) {
   return (
     <>
       {atLeast && "At least "}
-      {plural(verdicts, "verdict")} could not be reached, mostly for want of a request's body or an earlier state.{" "}
+      {plural(checks, "check")} could not be made, mostly for want of a request's body or an earlier state.{" "}
       <a href={linkTo("coverage")}>See what the log lacks</a>
     </>
   );

@@ -1,9 +1,9 @@
-import { useContext } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import { Code } from "../components/Code";
 import { Filters, useFilters } from "../components/Filters";
 import { Panel } from "../components/Layout";
 import { Empty, Loaded, Notice } from "../components/States";
-import { type Column, Table } from "../components/Table";
+import { type Column, PagedTable } from "../components/Table";
 import type { Bodies, Coverage, Finding, Period, Stream } from "../lib/evidenceTypes";
 import { count, duration, period, plural, sum } from "../lib/format";
 import { type Holdings, HoldingsContext } from "../lib/holdings";
@@ -18,7 +18,8 @@ import { Page } from "../shell/Page";
 const filterNames = ["namespace"] as const;
 // Coverage reads every event of its period, about a million a second.
 const maxEventsByDefault = 5_000_000;
-const leaks = new Set(["secret-bodies", "rule-error"]);
+const firstRows = 8;
+const faults = new Set(["secret-bodies", "rule-error"]);
 
 export function PeriodNotice({ summary, complete }: Period) {
   return (
@@ -39,7 +40,7 @@ function Findings({ findings }: { findings: Finding[] }) {
     <Panel title="What the record lacks">
       <ol class="steps">
         {findings.map(({ kind, summary, fix, auditIDs }) => (
-          <Step icon={leaks.has(kind) ? "warning" : "blind"} style={leaks.has(kind) ? "tone-bad" : "tone-warning"}>
+          <Step icon={faults.has(kind) ? "warning" : "blind"} style={faults.has(kind) ? "tone-bad" : "tone-warning"}>
             <div>
               <strong>{summary}</strong>
               <p class="muted">{fix}</p>
@@ -61,7 +62,7 @@ function Findings({ findings }: { findings: Finding[] }) {
 const bodyColumns: Column<Bodies>[] = [
   { title: "Writes", style: "number", cell: (row) => count(row.writes) },
   { title: "No body", style: "number", cell: (row) => <Tally value={row.withoutBodies} tone="blind" /> },
-  { title: "No result", style: "number", cell: (row) => <Tally value={row.requestOnly} tone="blind" /> },
+  { title: "No response", style: "number", cell: (row) => <Tally value={row.requestOnly} tone="blind" /> },
 ];
 
 const statusTones = { covered: "good", "partly covered": "warning", "not covered": "blind" };
@@ -107,7 +108,7 @@ const ruleColumns: Column<Coverage["rules"][number]>[] = [
   },
   { title: "Reason", style: "wide", cell: (row) => row.reason },
   { title: "Namespaces", cell: (row) => <Names names={row.namespaces} /> },
-  { title: "Verdicts", style: "number", cell: (row) => count(row.count) },
+  { title: "Checks", style: "number", cell: (row) => count(row.count) },
 ];
 
 function Silences({ silenceCount, silences }: Stream) {
@@ -134,11 +135,14 @@ const streamColumns: Column<Stream>[] = [
 ];
 
 function Listing<T>({ title, rows, columns }: { title: string; rows: T[]; columns: Column<T>[] }) {
-  return rows.length ? (
+  const [shown, setShown] = useState(firstRows);
+  if (!rows.length) return null;
+  const more = shown < rows.length ? () => setShown(shown + 100) : undefined;
+  return (
     <Panel flush title={title}>
-      <Table rows={rows} columns={columns} />
+      <PagedTable pages={{ data: rows.slice(0, shown), more }} columns={columns} empty={null} />
     </Panel>
-  ) : null;
+  );
 }
 
 function Survey({ coverage }: { coverage: Coverage }) {
@@ -162,7 +166,9 @@ function Survey({ coverage }: { coverage: Coverage }) {
               </span>
             }
           >
-            <Code text={coverage.policy} />
+            <div class="short">
+              <Code text={coverage.policy} />
+            </div>
           </Panel>
         )}
       </div>

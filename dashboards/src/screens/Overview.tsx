@@ -44,7 +44,7 @@ function Stats({ overview: { violations, edits, events, notEvaluated, sources } 
       <Stat
         label="Could not look"
         value={unreached}
-        note={unreached ? `verdicts, of ${plural(notEvaluated.length, "rule")}` : "every rule reached its verdicts"}
+        note={unreached ? `checks, by ${plural(notEvaluated.length, "rule")}` : "every check was made"}
         link={linkTo("coverage")}
         style={unreached ? "tone-blind" : ""}
       />

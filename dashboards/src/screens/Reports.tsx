@@ -138,7 +138,7 @@ function Contents({ report }: { report: Report }) {
           .map((figure) => (
             <Stat
               label={figure.title}
-              value={figure.count}
+              value={figure.status === "not covered" ? undefined : figure.count}
               note={figure.status}
               style={figure.status === "not covered" ? "tone-blind" : ""}
             />
