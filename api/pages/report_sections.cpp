@@ -197,6 +197,8 @@ class ReportLayout {
     const bool names_cluster = report_["coverage"]["clusters"].items().size() > 1;
     const std::string when = plain_time(record["time"]) + (names_cluster ? ", " + to_text(record["cluster"]) : "");
     std::vector<Line> who = {{actor_phrase(record["actor"])}};
+    if (record["actor"].is_null())
+      who.push_back({"a write that the log missed, just before this request", Style::muted});
     if (record["actor"]["shared"].as_bool()) who.push_back({"shared credential", Style::muted});
     std::vector<Line> what = {{request_phrase(record)}};
     const std::string severity = record["severity"].is_null() ? "" : fmt::format("[{}] ", to_text(record["severity"]));

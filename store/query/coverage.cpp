@@ -60,8 +60,10 @@ Extent held_extent(Connection& db, const Filter& filter) { return extent_of(db, 
 Extent pruned_extent(Connection& db, const Filter& filter) { return extent_of(db, filter, false); }
 
 void for_each_gap(Connection& db, const Filter& filter, const std::function<void(RowId, std::string_view)>& visit) {
+  // Versions prove a gap without opening an event. Managed fields prove others, but only judging reads those.
   const Clause select =
-      "SELECT requests.id, namespace FROM requests CROSS JOIN objects ON objects.id = object WHERE gap AND ";
+      "SELECT requests.id, namespace FROM requests CROSS JOIN objects ON objects.id = object"
+      " WHERE (gap OR requests.id IN (SELECT row FROM standing WHERE json_type(record, '$.gap') = 'object')) AND ";
   for (Query rows = (select + in_scope(filter)).run(db); rows.step();) visit(rows.integer(0), rows.text(1));
 }
 

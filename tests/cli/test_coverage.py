@@ -38,7 +38,14 @@ def judge(kubewitness, *entries, **fields):
 @pytest.mark.sanitize
 def test_the_incident_log(incidents):
     log, result = read_events(), coverage(incidents, "--limit", "0")
-    assert set(findings(result)) == {"namespace-not-covered", "no-bodies", "not-evaluated", "secret-bodies"}
+    assert set(findings(result)) == {
+        "namespace-not-covered",
+        "no-bodies",
+        "not-evaluated",
+        "secret-bodies",
+        "missing-writes",
+    }
+    assert findings(result)["missing-writes"]["auditIDs"] == ["6321e037-7f31-4a0a-9be9-0b886ece46a8"]
     leaked = [
         each["auditID"] for each in log if each.get("requestObject", {}) and each["objectRef"]["resource"] == "secrets"
     ]
