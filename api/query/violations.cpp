@@ -84,7 +84,7 @@ Value list_violations(Session& session, const Parameters& parameters, const Emit
       return Item{listing.is_summary() ? record.with("triage", triage()) : full_violation(session, violation)};
     });
   });
-  const Value metadata = listing.finish().with("latest", std::to_string(store::last_journal_number(session.db())));
+  Value metadata = listing.finish().with("latest", std::to_string(store::last_journal_number(session.db())));
   if (!listing.is_first_page()) return metadata;
   return metadata.with("notEvaluated", not_evaluated(session, filter))
       .with("warnings", unknown_rules(session, found ? store::Patterns() : filter.rules));

@@ -69,6 +69,17 @@ std::string read_token(const Arguments& arguments) {
   throw Error("--server needs the read token: give --token-file, or set KUBEWITNESS_TOKEN");
 }
 
+// Each page counts only the items that it passed over itself.
+Value with_next_page(const Value& so_far, const Value& page) {
+  Value metadata = so_far;
+  for (auto [key, value] : page.members()) {
+    if (key == "changesNotShown") value = value.as_int() + so_far[key].as_int();
+    if (key == "undecided") value = value.with("count", value["count"].as_int() + so_far[key]["count"].as_int());
+    metadata = metadata.with(key, value);
+  }
+  return metadata;
+}
+
 }  // namespace
 
 std::vector<Option> query_options(std::string_view query, const std::vector<std::string_view>& hidden) {
@@ -149,7 +160,7 @@ Value Client::fetch_pages(const api::Query& query, api::Pairs parameters, const 
     const Value page = fetch(query, parameters);
     for (const Value& item : page["items"].items()) emit({item});
     listed += std::ssize(page["items"].items());
-    for (const Member& member : page["metadata"].members()) metadata = metadata.with(member.key, member.value);
+    metadata = with_next_page(metadata, page["metadata"]);
     const std::string_view token = metadata["continue"].as_string();
     if (token.empty() || (limit > 0 && listed >= limit)) return metadata;
     set_parameter(parameters, "continue", std::string(token));

@@ -17,6 +17,21 @@ constexpr std::chrono::milliseconds watch_interval(250);
 // A watch starts with this many of the latest items at most, as they are held to be printed oldest first.
 constexpr int64_t max_watch_backlog = 1000;
 
+void warn_of_blind_spots(const Value& metadata) {
+  if (const Value& skipped = metadata["notEvaluated"]; skipped["count"].as_int() > 0) {
+    log::warning("{}{} in this scope could not be evaluated, so there may be more; `kubewitness coverage` says why",
+                 skipped["atLeast"].as_bool() ? "at least " : "", api::counted(skipped["count"].as_int(), "verdict"));
+  }
+  if (const int64_t unseen = metadata["changesNotShown"].as_int(); unseen > 0) {
+    log::warning("{} could not be searched: the log does not show what changed", api::counted(unseen, "applied edit"));
+  }
+  if (const Value& undecided = metadata["undecided"]; !undecided.is_null()) {
+    log::warning("--where gave no answer for {}, left out here; for one: {}",
+                 api::counted(undecided["count"].as_int(), "item"), undecided["reason"].as_string());
+  }
+  for (const Value& warning : metadata["warnings"].items()) log::warning("{}", warning.as_string());
+}
+
 [[noreturn]] void watch(const Client& client, std::string_view query, api::Pairs parameters,
                         api::ListPrinter& printer) {
   const int64_t limit = api::Parameters(parameters).number("limit").value_or(0);
@@ -27,6 +42,7 @@ constexpr int64_t max_watch_backlog = 1000;
     backlog.push_back(item);
     return true;
   });
+  warn_of_blind_spots(metadata);
   for (; !backlog.empty(); backlog.pop_back()) printer.add(backlog.back());
 
   set_parameter(parameters, "limit", "0");
@@ -100,18 +116,7 @@ void report_on_list(std::string_view query, const Value& metadata, int64_t liste
   if (const int64_t groups = metadata["groups"].as_int(); groups > listed) {
     log::info("the list was cut after {} of {}; --limit 0 gives all", listed, groups);
   }
-  if (const Value& skipped = metadata["notEvaluated"]; skipped["count"].as_int() > 0) {
-    log::warning("{}{} in this scope could not be evaluated, so there may be more; `kubewitness coverage` says why",
-                 skipped["atLeast"].as_bool() ? "at least " : "", api::counted(skipped["count"].as_int(), "verdict"));
-  }
-  if (const int64_t unseen = metadata["changesNotShown"].as_int(); unseen > 0) {
-    log::warning("{} could not be searched: the log does not show what changed", api::counted(unseen, "applied edit"));
-  }
-  if (const Value& undecided = metadata["undecided"]; !undecided.is_null()) {
-    log::warning("--where gave no answer for {}, left out here; for one: {}",
-                 api::counted(undecided["count"].as_int(), "item"), undecided["reason"].as_string());
-  }
-  for (const Value& warning : metadata["warnings"].items()) log::warning("{}", warning.as_string());
+  warn_of_blind_spots(metadata);
 }
 
 }  // namespace kw::cli

@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from tests.bench.bench import Bench, Cost, measure
+from tests.bench.bench import Bench, Command, Cost, measure
 from tests.bench.ingest import PEER_JOB
 from tests.support.product import Kubewitness
 
@@ -59,7 +59,7 @@ def overview_cost(bench: Bench, db: Path) -> Cost:
 
 def compare(bench: Bench, table: Path, million: Path, ten_million: Path) -> None:
     for what, (arguments, sql) in QUESTIONS.items():
-        commands = [[bench.binary, *arguments, "--db", db] for db in (million, ten_million)]
+        commands: list[Command] = [[bench.binary, *arguments, "--db", db] for db in (million, ten_million)]
         commands.append(["duckdb", "-readonly", "-json", table, sql])
         small, large, peer = (
             cost.seconds * 1000 for cost in bench.repeat(*(partial(measure, each, bench.scratch) for each in commands))
