@@ -69,13 +69,13 @@ std::string read_token(const Arguments& arguments) {
   throw Error("--server needs the read token: give --token-file, or set KUBEWITNESS_TOKEN");
 }
 
-// Each page counts only the items that it passed over itself.
+// Each page counts the items that it could not search, and reads a little past its end. A sum would count some twice.
 Value with_next_page(const Value& so_far, const Value& page) {
+  const auto count_in = [](const Value& part) { return part.is_map() ? part["count"].as_int() : part.as_int(); };
   Value metadata = so_far;
-  for (auto [key, value] : page.members()) {
-    if (key == "changesNotShown") value = value.as_int() + so_far[key].as_int();
-    if (key == "undecided") value = value.with("count", value["count"].as_int() + so_far[key]["count"].as_int());
-    metadata = metadata.with(key, value);
+  for (const auto& [key, value] : page.members()) {
+    const bool is_count = key == "changesNotShown" || key == "undecided";
+    if (!is_count || count_in(value) >= count_in(so_far[key])) metadata = metadata.with(key, value);
   }
   return metadata;
 }

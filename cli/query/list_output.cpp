@@ -23,10 +23,11 @@ void warn_of_blind_spots(const Value& metadata) {
                  skipped["atLeast"].as_bool() ? "at least " : "", api::counted(skipped["count"].as_int(), "verdict"));
   }
   if (const int64_t unseen = metadata["changesNotShown"].as_int(); unseen > 0) {
-    log::warning("{} could not be searched: the log does not show what changed", api::counted(unseen, "applied edit"));
+    log::warning("at least {} could not be searched: the log does not show what changed",
+                 api::counted(unseen, "applied edit"));
   }
   if (const Value& undecided = metadata["undecided"]; !undecided.is_null()) {
-    log::warning("--where gave no answer for {}, left out here; for one: {}",
+    log::warning("--where gave no answer for at least {}, left out here; for one: {}",
                  api::counted(undecided["count"].as_int(), "item"), undecided["reason"].as_string());
   }
   for (const Value& warning : metadata["warnings"].items()) log::warning("{}", warning.as_string());

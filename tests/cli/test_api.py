@@ -193,5 +193,5 @@ def test_a_page_ends_at_a_size_and_the_command_line_goes_on(kubewitness, monkeyp
     assert len(answer["items"]) < 100 and answer["metadata"]["continue"]
     lines = kubewitness.run("events", "--server", server.url, "--limit", "95", "-o", "jsonl").stdout.splitlines()
     assert [json.loads(line)["auditID"] for line in lines] == [str(number) for number in range(99, 4, -1)]
-    failing_on_each_page = ["events", "--where", "1 / (int(auditID) % 98 - 1) < 2", "--limit", "0"]
-    assert "for 2 items" in kubewitness.run(*failing_on_each_page, "-o", "jsonl", "--server", server.url).stderr
+    failing_on_first_page = ["events", "--where", "1 / (99 - int(auditID)) < 2", "--limit", "0", "-o", "jsonl"]
+    assert "at least 1 item" in kubewitness.run(*failing_on_first_page, "--server", server.url).stderr
