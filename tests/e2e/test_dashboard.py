@@ -266,6 +266,22 @@ def test_the_tail_starts_empty_and_outlasts_a_restart(tab, kubewitness):
     tab.allow("net::ERR_")
 
 
+def test_the_cluster_and_period_hold_from_screen_to_screen(tab, kubewitness):
+    server = kubewitness.serve()
+    server.post_events(hardware_reset(10), "/audit/east")
+    server.post_events([*hardware_reset(20), *hardware_reset(5000)], "/audit/west")
+    tab.open(server).go("edits")
+    expect(tab.rows()).to_have_count(6)
+    tab.page.get_by_label("Cluster").select_option("west")
+    tab.click("button", "All time")
+    tab.page.get_by_label("Since").fill("2026-01-01T00:00:01Z")
+    tab.click("button", "Apply")
+    tab.click("link", "Events")
+    expect(tab.rows()).to_contain_text(["node-5000", "node-5000"])
+    expect(tab.rows()).to_have_count(2)
+    expect(tab.page.get_by_label("Cluster")).to_have_value("west")
+
+
 def test_triage_needs_the_admin_token(tab, kubewitness):
     server = kubewitness.serve()
     server.post_events(hardware_reset(10))

@@ -6,20 +6,27 @@ import { Icon } from "./Icon";
 
 interface PanelProps {
   title?: string;
-  /** Beside the title: a link, a button or a remark. */
+  /** A remark beside the title. */
   aside?: ComponentChildren;
+  /** The screen that has the rest. */
+  more?: string;
   /** The content reaches the edges, as a table does. */
   flush?: boolean;
   children: ComponentChildren;
 }
 
-export function Panel({ title, aside, flush, children }: PanelProps) {
+export function Panel({ title, aside, more, flush, children }: PanelProps) {
   return (
     <section class={flush ? "panel flush" : "panel"} aria-label={title}>
       {title && (
         <header>
           <h2>{title}</h2>
           {aside}
+          {more && (
+            <a class="link" href={more}>
+              See all
+            </a>
+          )}
         </header>
       )}
       <div class="panel-body">{children}</div>

@@ -5,6 +5,7 @@ import type { Request, Severity } from "./types";
 export interface Period {
   summary: string;
   complete: boolean;
+  asked: { since: string | null; until: string | null };
 }
 export interface Finding {
   kind: string;

@@ -17,7 +17,7 @@ import { Page } from "../shell/Page";
 
 const filterNames = ["namespace"] as const;
 // Coverage reads every event of its period, about a million a second.
-const maxEventsByDefault = 5_000_000;
+const maxEventsByDefault = 2_000_000;
 const firstRows = 8;
 const faults = new Set(["secret-bodies", "rule-error"]);
 

@@ -4,13 +4,14 @@ import { Panel, Stat } from "../components/Layout";
 import { Ranking } from "../components/Ranking";
 import { Loaded } from "../components/States";
 import { type Column, Table } from "../components/Table";
-import { ago, capitalize, compact, count, duration, period, plural, sum } from "../lib/format";
+import { capitalize, compact, count, duration, period, plural, sum } from "../lib/format";
 import { actorLink, objectLink } from "../lib/links";
 import { refresh, useQuery } from "../lib/queries";
 import { linkTo, scopeOf, useParams } from "../lib/router";
-import { type ByOrigin, origins, type Overview, severities, type Sources } from "../lib/types";
+import { type ByOrigin, origins, type Overview, severities } from "../lib/types";
 import { NoEvents } from "../records/Absence";
 import { Identity, ObjectName, Tally } from "../records/Labels";
+import { SourceHealth } from "../records/SourceHealth";
 import { Page } from "../shell/Page";
 
 const topRows = 6;
@@ -75,14 +76,7 @@ function Activity({ series }: Pick<Overview, "series">) {
 
 function Violations({ violations: { bySeverity, byRule } }: Pick<Overview, "violations">) {
   return (
-    <Panel
-      title="Violations"
-      aside={
-        <a class="link" href={linkTo("violations")}>
-          See all
-        </a>
-      }
-    >
+    <Panel title="Violations" more={linkTo("violations")}>
       <div class="stack">
         <div class="severities">
           {severities.map((severity) => (
@@ -118,15 +112,7 @@ const tallies: Column<{ edits: ByOrigin; violations: number }>[] = [
 function Tops({ overview: { topActors, topObjects } }: { overview: Overview }) {
   return (
     <div class="halves">
-      <Panel
-        flush
-        title="Top actors"
-        aside={
-          <a class="link" href={linkTo("actors")}>
-            See all
-          </a>
-        }
-      >
+      <Panel flush title="Top actors" more={linkTo("actors")}>
         <Table
           rows={topActors.slice(0, topRows)}
           link={({ name }) => actorLink(name)}
@@ -139,15 +125,7 @@ function Tops({ overview: { topActors, topObjects } }: { overview: Overview }) {
           ]}
         />
       </Panel>
-      <Panel
-        flush
-        title="Top objects"
-        aside={
-          <a class="link" href={linkTo("objects")}>
-            See all
-          </a>
-        }
-      >
+      <Panel flush title="Top objects" more={linkTo("objects")}>
         <Table
           rows={topObjects.slice(0, topRows)}
           link={objectLink}
@@ -165,75 +143,6 @@ function Tops({ overview: { topActors, topObjects } }: { overview: Overview }) {
         />
       </Panel>
     </div>
-  );
-}
-
-interface Health {
-  source: string;
-  tone: string;
-  state: string;
-  detail: string;
-}
-
-// Leases alone keep a running cluster from being silent this long.
-const silenceSeconds = 15 * 60;
-
-function healthOf({ clusters, gaps, quarantine }: Sources): Health[] {
-  return [
-    ...gaps.map(({ source, noticed, description }) => ({
-      source,
-      tone: "bad",
-      state: "lost input",
-      detail: `${description}, noticed ${ago(noticed)}`,
-    })),
-    ...quarantine.map(({ source, count: records, cause }) => ({
-      source,
-      tone: "warning",
-      state: "quarantined",
-      detail: `${plural(records, "record")}; the latest: ${cause}`,
-    })),
-    ...clusters.map(({ cluster, events, lastMinute, silentMinutes }) => {
-      const live = Date.now() - Date.parse(lastMinute) < silenceSeconds * 1000;
-      const holes = silentMinutes ? `; ${plural(silentMinutes, "minute")} without any` : "";
-      return {
-        source: `Cluster ${cluster}`,
-        tone: live ? "good" : "neutral",
-        state: live ? "receiving" : "silent",
-        detail: `${plural(events, "event")}, the latest ${ago(lastMinute)}${holes}`,
-      };
-    }),
-  ];
-}
-
-const healthColumns: Column<Health>[] = [
-  { title: "State", style: "medium", cell: ({ tone, state }) => <span class={`badge tone-${tone}`}>{state}</span> },
-  {
-    title: "Source",
-    style: "wide",
-    cell: ({ source }) => (
-      <span class="clip" title={source}>
-        {source}
-      </span>
-    ),
-  },
-  { title: "Detail", cell: ({ detail }) => detail },
-];
-
-function SourceHealth({ sources }: Pick<Overview, "sources">) {
-  const rows = healthOf(sources);
-  if (!rows.length) return null;
-  return (
-    <Panel
-      flush
-      title="Sources"
-      aside={
-        <a class="link" href={linkTo("coverage")}>
-          Coverage
-        </a>
-      }
-    >
-      <Table rows={rows} columns={healthColumns} />
-    </Panel>
   );
 }
 

@@ -118,6 +118,7 @@ function FigureRow({ figure }: { figure: Figure }) {
 
 function Contents({ report }: { report: Report }) {
   const { integrity, coverage, figures } = report;
+  const { since, until } = report.period.asked;
   return (
     <>
       <PeriodNotice {...report.period} />
@@ -129,7 +130,15 @@ function Contents({ report }: { report: Report }) {
       </Notice>
       {coverage.findings.length > 0 && (
         <Notice tone="blind" title={`The record has ${plural(coverage.findings.length, "known shortcoming")}.`}>
-          <a href={linkTo("coverage", { namespace: route.value.params.namespace })}>See the coverage</a>
+          <a
+            href={linkTo("coverage", {
+              namespace: route.value.params.namespace,
+              since: since ?? "",
+              until: until ?? "",
+            })}
+          >
+            See the coverage
+          </a>
         </Notice>
       )}
       <div class="stats">
