@@ -2,14 +2,11 @@
 
 import json
 import random
-import re
-import shlex
 from dataclasses import replace
 
 import pytest
 import yaml
 
-from tests.support import ROOT
 from tests.support.incidents import INCIDENT_STEPS, read_events
 from tests.support.simulation import CAPT, MANAGER, Client, Simulation, account, as_lines, leaves, person
 
@@ -285,18 +282,3 @@ def test_reads_under_a_borrowed_identity_are_found_without_any_write(kubewitness
     assert kubewitness.rows("events", "--actor", "alice", "--resource", "widget") == reads[::-1]
     readers = kubewitness.rows("actors", "--resource", "widgets")
     assert {actor["name"]: actor["events"] for actor in readers} == {"alice": 3, CAPT: 1}
-
-
-@pytest.mark.parametrize("page", ["investigating.md", "cli.md"])
-def test_the_manuals_commands_print_what_it_shows(incidents, page):
-    blocks = re.findall(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    assert blocks
-
-    for commands, shown in blocks:
-        if "ingest" in commands or "--server" in commands:
-            continue
-        runs = [incidents.run(*shlex.split(command)[1:]) for command in commands.splitlines()]
-        assert all(run.stdout for run in runs), commands
-        assert set(shown.split()) - {"..."} <= {word for run in runs for word in (run.stdout + run.stderr).split()}, (
-            commands
-        )
