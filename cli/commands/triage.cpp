@@ -1,4 +1,5 @@
-#include <cstdlib>
+#include <pwd.h>
+#include <unistd.h>
 
 #include "api/evidence/logbook.hpp"
 #include "api/render/phrases.hpp"
@@ -23,11 +24,11 @@ Value decide_here(const std::string& db, const Value& request) {
 }
 
 int run_triage(const std::string& action, const Arguments& arguments) {
-  const char* login = std::getenv("USER");
+  const passwd* login = getpwuid(getuid());
   if (!arguments.has("who") && login == nullptr) throw Error("say who decides, with --who");
   const Value request = Value::map({{"violations", Value::strings(arguments.all("ID"))},
                                     {"action", action},
-                                    {"who", arguments.has("who") ? arguments.text("who") : login},
+                                    {"who", arguments.has("who") ? arguments.text("who") : login->pw_name},
                                     {"why", arguments.text("why")},
                                     {"expires", action == "reopen" ? "" : arguments.text("expires")}});
   const std::string db = arguments.text("db");
