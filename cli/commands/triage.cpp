@@ -58,7 +58,7 @@ Command triage_command(const std::string& action, std::string summary) {
   std::vector<Option> options = {
       {.names = "ID", .help = "Violations' ids, as `violations -o wide` shows", .takes = Takes::many, .required = true},
       {.names = "--reason,--why", .help = "The reason", .required = true},
-      {"--by,--who", "Who decides (default: $USER)"}};
+      {"--by,--who", "Who decides (default: your login name)"}};
   if (action != "reopen") {
     options.push_back({.names = "--expires",
                        .help = "When it is open again: 30d, a date or RFC 3339",
