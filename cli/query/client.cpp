@@ -110,10 +110,6 @@ void set_parameter(api::Pairs& parameters, const std::string& name, std::string 
 }
 
 api::Backend local_backend(const Arguments& arguments) {
-  // Blocks are opened one after another. Giving each one's memory back only to fault it in again doubles a query's
-  // time.
-  mallopt(M_MMAP_THRESHOLD, kept_free_bytes);
-  mallopt(M_TRIM_THRESHOLD, kept_free_bytes);
   const auto paths = arguments.values.contains("rules") ? arguments.all("rules") : std::vector<std::string>();
   return {.db = arguments.text("db"),
           .identities = std::make_shared<const analyzers::Identities>(arguments.config["identities"]),
@@ -126,6 +122,10 @@ Client::Client(const Arguments& arguments) {
     server_ = {.url = arguments.text("server"), .token = read_token(arguments), .ca_file = arguments.text("ca-file")};
     return;
   }
+  // Blocks are opened one after another. Giving each one's memory back only to fault it in again doubles a query's
+  // time.
+  mallopt(M_MMAP_THRESHOLD, kept_free_bytes);
+  mallopt(M_TRIM_THRESHOLD, kept_free_bytes);
   backend_ = local_backend(arguments);
 }
 

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from tests.bench.bench import Bench, measure
+from tests.bench.bench import Bench, Command, measure
 
 
 def run(bench: Bench) -> None:
-    commands = (
-        [bench.binary, "report", "--framework", "pci", "--db", db] for db in (bench.million_db, bench.ten_million_db)
+    command: Command = [bench.binary, "report", "--framework", "pci", "--db"]
+    small, large = bench.repeat(
+        *(partial(measure, [*command, db], bench.scratch) for db in (bench.million_db, bench.ten_million_db))
     )
-    small, large = bench.repeat(*(partial(measure, command, bench.scratch) for command in commands))
     ratio = large.seconds / small.seconds
     figure = f"{ratio:.1f}x the time of 1M ({large.seconds:.1f} s against {small.seconds:.2f} s)"
     bench.report("`report`, 10M events", figure, "under 12x", ratio < 12)
