@@ -18,14 +18,15 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr size_t max_queued_bytes = 24 << 20;
+// Enough for the sources to work on while a commit waits for the disk.
+constexpr size_t max_queued_bytes = 64 << 20;
 // Counted for each delivery on top of its text, so that tiny ones fill the queue too.
 constexpr size_t delivery_overhead = 4096;
 constexpr size_t max_merged_bytes = 4 << 20;
 
 // How long a transaction stays open while deliveries keep coming, with and without a sender that waits for it.
 constexpr auto urgent_commit_delay = 5ms;
-constexpr auto bulk_commit_delay = 500ms;
+constexpr auto bulk_commit_delay = 100ms;
 // A bulk load that pauses for this long is committed.
 constexpr auto bulk_pause = 50ms;
 // The hash chain covers events only once they are sealed.

@@ -61,7 +61,7 @@ class Writer final : public Reader, public Ledger {
   void for_each_event(const CallerSpan& span, const std::function<void(Seq, const Event&)>& visit) override;
 
  private:
-  static constexpr size_t bytes_at_hand = 48 << 20;
+  static constexpr size_t bytes_at_hand = 12 << 20;
   // A small batch can hold on to a buffer much larger than its events.
   static constexpr size_t min_batch_cost = 1 << 20;
 

@@ -1,6 +1,5 @@
 #include "cli/serve/process.hpp"
 
-#include <malloc.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -31,10 +30,6 @@ void become_service(const std::string& log_format) {
   // A closed pipe or a file size limit is then an error of one write, not the end of the process.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-
-  // Each request frees a megabyte or so. Handing that back to the system each time costs more than reading it did.
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  mallopt(M_TRIM_THRESHOLD, 16 << 20);
 
   // The usual soft limit, 1,024, is below the limit on connections.
   rlimit files = {};
