@@ -103,6 +103,7 @@ def test_format_1_opens_whole(kubewitness):
         stored, fresh = (kubewitness.rows(what, "--db", db) for db in (kubewitness.db, "fresh.db"))
         assert [(row["auditID"], row[key]) for row in stored] == [(row["auditID"], row[key]) for row in fresh]
     assert len(kubewitness.rows("violations", "--rule", RULE)) == 8
+    assert len(kubewitness.rows("violations", "--triage", "acknowledged")) == 1
 
 
 def test_a_newer_format_is_refused_untouched(incidents):
