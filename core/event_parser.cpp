@@ -4,6 +4,7 @@
 
 #include "core/dom.hpp"
 #include "core/error.hpp"
+#include "core/hash.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 
@@ -71,21 +72,24 @@ class Signature {
     size_ += length + 5;
   }
 
-  void add_json(const Field& field) {
-    if (!field) {
-      add("", '-');
-    } else if (field->is_string()) {
-      add(text_of(*field));
-    } else if (field->is_object() || field->is_array()) {
-      add("", static_cast<char>(field->type()));
-      for_each_member(field, [this](std::string_view key, element value) {
-        add(key);
-        add_json(value);
-      });
-      for_each_item(field, [this](element item) { add_json(item); });
-      add("", '.');
-    } else {
-      add(simdjson::minify(*field), 'j');
+  void add_json(element value) {
+    using Type = simdjson::dom::element_type;
+    switch (value.type()) {
+      case Type::STRING:
+        return add(value.get_string().value_unsafe());
+      case Type::OBJECT:
+        add("", '{');
+        for (const auto member : simdjson::dom::object(value.get_object().value_unsafe())) {
+          add(member.key);
+          add_json(member.value);
+        }
+        return add("", '}');
+      case Type::ARRAY:
+        add("", '[');
+        for (const element item : simdjson::dom::array(value.get_array().value_unsafe())) add_json(item);
+        return add("", ']');
+      default:
+        return add(simdjson::minify(value), 'j');
     }
   }
 
@@ -184,12 +188,12 @@ struct EventParser::State {
     for_each_item(fields.addresses, [&](element item) { address = text_of(item); });
     signature.clear();
     signature.add(cluster);
-    signature.add_json(fields.user);
-    signature.add_json(fields.impersonated);
+    for (const Field* user : {&fields.user, &fields.impersonated})
+      *user ? signature.add_json(**user) : signature.add("", '-');
     signature.add(text_of(fields.agent));
     signature.add(address);
 
-    const absl::string_view key(signature.view().data(), signature.view().size());
+    const std::string_view key = signature.view();
     auto known = callers.find(key);
     if (known == callers.end()) {
       if (callers.size() == max_remembered_callers) callers.clear();
@@ -224,7 +228,7 @@ struct EventParser::State {
 
   simdjson::dom::parser parser;
   Signature signature;
-  absl::flat_hash_map<std::string, Known> callers;
+  absl::flat_hash_map<std::string, Known, QuickHash, std::equal_to<>> callers;
   std::vector<Returned> returned;
 };
 

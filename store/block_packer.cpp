@@ -28,10 +28,6 @@ constexpr std::array<int8_t, 256> hex_values = [] {
   return values;
 }();
 
-struct PieceHash {
-  size_t operator()(std::string_view piece) const { return quick_hash(piece); }
-};
-
 // Cuts events where the apiserver's field order makes the parts repeat from one event to the next: who called, what
 // for, and the annotations. Storing a reference to such a piece is several times cheaper than compressing it again.
 // The cuts are only guesses from the text: a wrong one costs space, never content.
@@ -66,14 +62,15 @@ class Packer {
     uint32_t number = 0;
   };
 
-  // The pieces of a caller's last event, which its next one mostly repeats. Trying them spares a search and a hash.
+  // The pieces of a caller's last event of a kind, which the next one mostly repeats. Trying them spares a search and a
+  // hash.
   struct Habits {
-    Piece cluster, type, request, user, object, status, time_key, stage_key, annotations;
+    Piece cluster, type, request, user, object, api_version, object_end, status, time_key, stage_key, annotations;
   };
 
   // Each landmark starts with a rare letter, which memchr finds at once.
   void add_event(const Event& event) {
-    Habits& last = habits_[event.caller];
+    Habits& last = habits_[{event.caller, event.resource.size() << 8 | static_cast<size_t>(event.verb)}];
     rest_ = event.caller->cluster;
     if (!repeat(last.cluster)) last.cluster = add_piece(rest_.size());
 
@@ -82,7 +79,10 @@ class Packer {
     add_uuid();
     cut_after(R"({"username")", last.request);
     cut_after(R"(Ref":{)", last.user);
-    cut_after(R"(Status":{)", last.object);
+    // The resourceVersion never repeats, so it is kept out of the piece that names the object.
+    if (!event.base_version.empty() && cut_after(R"(Version":")", last.object))
+      cut_after(R"(Version":")", last.api_version);
+    cut_after(R"(Status":{)", last.object_end);
     if (event.has_request_body || event.has_response_body) {
       cut_after(R"(Object":)", last.status);
       add_body(std::min(rfind_received_key(), rest_.size()));
@@ -120,13 +120,16 @@ class Packer {
   }
 
   Piece add_piece(size_t length) {
-    const auto [entry, is_new] = pieces_.try_emplace(take(length), pieces_.size());
-    put_varint(steps_, is_new ? uint32_t{new_piece} : first_piece + entry->second);
+    const std::string_view text = take(length);
+    const auto next = static_cast<uint32_t>(pieces_.size());
+    const auto [entry, is_new] = pieces_.try_emplace(text, next);
+    const uint32_t number = is_new ? next : entry->second;
+    put_varint(steps_, is_new ? uint32_t{new_piece} : first_piece + number);
     if (is_new) {
       put_varint(steps_, length);
-      piece_text_ += entry->first;
+      piece_text_ += text;
     }
-    return {entry->first, entry->second};
+    return {text, number};
   }
 
   void add_body(size_t length) {
@@ -174,8 +177,8 @@ class Packer {
   static constexpr std::string_view stage_key = R"(","stageTimestamp":")";
 
   std::string_view rest_;  // of the event being cut
-  absl::flat_hash_map<std::string_view, uint32_t, PieceHash, std::equal_to<>> pieces_;
-  absl::flat_hash_map<const Caller*, Habits> habits_;
+  absl::flat_hash_map<std::string_view, uint32_t, QuickHash, std::equal_to<>> pieces_;
+  absl::flat_hash_map<std::pair<const Caller*, size_t>, Habits> habits_;
   std::string steps_, ids_, piece_text_, bodies_;
 };
 

@@ -53,7 +53,14 @@ void Writer::add_notes(const Delivery& delivery) {
 
 void Writer::count_activity(std::span<const Event> events) {
   std::map<std::pair<Time, std::string_view>, int64_t> counts;
-  for (const Event& event : events) ++counts[{event.time - event.time % one_minute, event.caller->cluster}];
+  for (auto run = events.begin(); run != events.end();) {
+    const std::pair<Time, std::string_view> place(run->time - run->time % one_minute, run->caller->cluster);
+    const auto end = std::find_if(run + 1, events.end(), [&](const Event& event) {
+      return event.time < place.first || event.time >= place.first + one_minute ||
+             event.caller->cluster != place.second;
+    });
+    counts[place] += end - std::exchange(run, end);
+  }
   for (const auto& [place, count] : counts) {
     db().run("INSERT INTO activity VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET events = events + excluded.events",
              place.first, place.second, count);
