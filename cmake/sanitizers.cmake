@@ -11,7 +11,8 @@ if(KW_SANITIZE)
   add_link_options(-fsanitize=${KW_SANITIZE})
 endif()
 
+# Defined in every build, so that clang-tidy finds its compile command.
+add_library(c11_threads OBJECT EXCLUDE_FROM_ALL tests/support/c11_threads.cpp)
 if(KW_SANITIZE STREQUAL thread)
-  add_library(c11_threads OBJECT tests/support/c11_threads.cpp)
   link_libraries(c11_threads)
 endif()

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "api/coverage/audit_policy.hpp"
 #include "cli/serve/options.hpp"
 #include "cli/serve/retention.hpp"
-#include "cli/setup/audit_policy.hpp"
 #include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/yaml.hpp"
@@ -55,7 +55,7 @@ TEST(Settings, Sizes) {
 }
 
 TEST(AuditPolicy, SecretsAreDecidedBeforeAnyEntryThatLogsBodies) {
-  const std::string policy = to_json(audit_policy_for(*rules::load_rules({}, {})));
+  const std::string policy = to_json(api::audit_policy_for(*rules::load_rules({}, {})));
   ASSERT_THAT(policy, HasSubstr("RequestResponse"));
   EXPECT_LT(policy.rfind("\"secrets"), policy.find("RequestResponse"));
   EXPECT_LT(policy.rfind("serviceaccounts/token"), policy.find("RequestResponse"));
@@ -63,7 +63,7 @@ TEST(AuditPolicy, SecretsAreDecidedBeforeAnyEntryThatLogsBodies) {
 
 TEST(AuditPolicy, OnlyTheBodiesThatRulesNeedAreLogged) {
   const Value config = parse_yaml("{disable: ['*'], enable: [tinkerbell-hardware-in-use]}", "config").front();
-  const Value policy = audit_policy_for(*rules::load_rules({}, config));
+  const Value policy = api::audit_policy_for(*rules::load_rules({}, config));
   ASSERT_EQ(policy["rules"].items().size(), 4);
   EXPECT_EQ(to_json(policy["rules"].items()[2]["resources"]),
             R"([{"group":"tinkerbell.org","resources":["hardware","hardware/*"]}])");
