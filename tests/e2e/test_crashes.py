@@ -92,7 +92,7 @@ def read_to_the_end(kubewitness, start, traffic):
 
 
 def test_webhook(kubewitness):
-    traffic, start, failures = Traffic(), starter(kubewitness), itertools.count()
+    traffic, start, retried = Traffic(), starter(kubewitness), threading.Event()
     client = start()
     client.process.kill()
 
@@ -102,17 +102,17 @@ def test_webhook(kubewitness):
         def attempt():
             with suppress(OSError, http.client.HTTPException):
                 return client.post_events(batch).status == 200
-            next(failures)
+            retried.set()
 
         wait_until(attempt, "an acknowledgement")
 
-    with repeating(send_until_acknowledged, threads=4):
+    with repeating(send_until_acknowledged, threads=4, pause=0.005):
         try:
             kill_repeatedly(start)
+            wait_until(retried.is_set, "a sender that has to retry")
         finally:
             last = start()
     last.process.kill()
-    assert next(failures) > 0
     traffic.check(kubewitness)
 
 
