@@ -61,7 +61,8 @@ class Kafka : public testing::Test {
 
   // Returns the error.
   static std::string produce(KafkaProducer& producer, char id) {
-    const std::string event = fmt::format(R"({{"auditID":"{}","verb":"get","timestamp":"2026-01-01T00:00:00Z"}})", id);
+    const std::string event =
+        fmt::format(R"({{"auditID":"{}","verb":"get","stageTimestamp":"2026-01-01T00:00:00Z"}})", id);
     const auto outcome = std::make_shared<std::promise<std::string>>();
     producer.produce({{"prod", event}}, [outcome](const std::string& error) { outcome->set_value(error); });
     return outcome->get_future().get();
