@@ -24,6 +24,7 @@ Writer::Writer(const std::string& path, const WriteLock& /*lock*/) : Reader(path
       "PRAGMA wal_autocheckpoint = 2048; PRAGMA journal_size_limit = 67108864;");
   archive_writer_.emplace(db(), archive());
   journal_.emplace(db());
+  last_recorded_ = db().query("SELECT max(id) FROM requests").first_integer().value_or(0);
   latest_lookup_ = db().query("SELECT max(time) FROM requests").first_integer().value_or(earliest_time);
 }
 
@@ -109,6 +110,7 @@ void Writer::begin_reanalysis() {
   }
   db().run("UPDATE callers SET first_time = NULL, last_time = NULL, events = 0");
   latest_lookup_ = earliest_time;
+  last_recorded_ = first;
   journal_->begin_staging();
 }
 
@@ -205,28 +207,32 @@ bool Writer::add_grant(const std::string& cluster, std::string_view username, st
 }
 
 std::vector<int64_t> Writer::record(const Row& row, const Judgement& judgement) {
-  journal_->settle(row.id, row.time, judgement.violations);
+  std::vector<int64_t> old_marks;
+  if (row.id <= last_recorded_) old_marks = erase_judgement(row.id);
+  if (row.id <= last_recorded_ || !judgement.violations.empty())
+    journal_->settle(row.id, row.time, judgement.violations);
+  last_recorded_ = std::max(last_recorded_, row.id);
 
-  db().run("DELETE FROM unevaluated WHERE row = ?", row.id);
   for (const UnevaluatedRule& skipped : judgement.unevaluated) {
     db().run("INSERT OR IGNORE INTO unevaluated VALUES (?, ?, ?, ?)", row.id, skipped.rule, skipped.error,
              skipped.reason);
   }
-
-  db().run("DELETE FROM lookups WHERE row = ?", row.id);
   for (const Lookup& lookup : judgement.lookups) {
     db().run("INSERT INTO lookups VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET since = min(since, excluded.since)",
              lookup.key, row.time, row.id, lookup.since);
     latest_lookup_ = std::max(latest_lookup_, row.time);
   }
-
-  std::vector<int64_t> marks = db().query("SELECT key FROM marks WHERE row = ? ORDER BY key", row.id).integers();
-  if (marks != judgement.marks) {
-    db().run("DELETE FROM marks WHERE row = ?", row.id);
-    for (const int64_t key : judgement.marks) {
-      db().run("INSERT INTO marks VALUES (?, ?, ?, ?)", key, row.time, row.tie, row.id);
-    }
+  for (const int64_t key : judgement.marks) {
+    db().run("INSERT INTO marks VALUES (?, ?, ?, ?)", key, row.time, row.tie, row.id);
   }
+  return old_marks;
+}
+
+std::vector<int64_t> Writer::erase_judgement(RowId row) {
+  std::vector<int64_t> marks = db().query("SELECT key FROM marks WHERE row = ? ORDER BY key", row).integers();
+  db().run("DELETE FROM marks WHERE row = ?", row);
+  db().run("DELETE FROM lookups WHERE row = ?", row);
+  db().run("DELETE FROM unevaluated WHERE row = ?", row);
   return marks;
 }
 

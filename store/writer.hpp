@@ -78,12 +78,15 @@ class Writer final : public Reader, public Ledger {
   };
 
   void flush_caller_counts();
+  // Returns the marks that the row had.
+  std::vector<int64_t> erase_judgement(RowId row);
 
   std::optional<ArchiveWriter> archive_writer_;
   std::optional<Journal> journal_;
   std::deque<AtHand> at_hand_;
   size_t at_hand_cost_ = 0;
   absl::flat_hash_map<CallerId, CallerCount> caller_counts_;
+  RowId last_recorded_ = 0;  // no later row has been judged yet
   Time latest_lookup_ = earliest_time;
 };
 

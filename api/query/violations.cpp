@@ -48,10 +48,11 @@ Value not_evaluated(Session& session, const store::Filter& filter) {
   return Value::map({{"count", total}, {"atLeast", total == max_counted_unevaluated}});
 }
 
-// A misspelt rule must not pass for one that found nothing. It is no error: a rule that was removed keeps its
-// violations.
-Value unknown_rules(Session& session, const store::Patterns& patterns) {
+// An empty database or a misspelt rule must not pass for one that found nothing. Neither is an error: a rule that was
+// removed keeps its violations.
+Value warnings_for(Session& session, const store::Patterns& patterns) {
   List warnings;
+  if (session.reader().archive().last_seq() == 0) warnings.emplace_back("the database holds no events to judge");
   for (const std::string& pattern : patterns) {
     std::vector<std::string_view> ids;
     for (const auto& rule : session.rules().rules()) ids.emplace_back(rule->info.id);
@@ -87,7 +88,7 @@ Value list_violations(Session& session, const Parameters& parameters, const Emit
   Value metadata = listing.finish().with("latest", std::to_string(store::last_journal_number(session.db())));
   if (!listing.is_first_page()) return metadata;
   return metadata.with("notEvaluated", not_evaluated(session, filter))
-      .with("warnings", unknown_rules(session, found ? store::Patterns() : filter.rules));
+      .with("warnings", warnings_for(session, found ? store::Patterns() : filter.rules));
 }
 
 Value get_violation(Session& session, const Parameters& parameters) {

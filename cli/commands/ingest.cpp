@@ -7,6 +7,7 @@
 #include "core/log.hpp"
 #include "ingest/baseline.hpp"
 #include "ingest/files.hpp"
+#include "ingest/stream/file_source.hpp"
 #include "store/journal.hpp"
 #include "store/reader.hpp"
 
@@ -44,6 +45,9 @@ int run_ingest(const Arguments& arguments) {
   const std::string db = arguments.text("db");
   if (arguments.has("at") && !arguments.has("baseline")) throw Error("--at goes with --baseline");
   const Time taken_at = arguments.has("at") ? parse_moment(arguments.text("at")) : started;
+
+  // A mistyped path should leave no empty database behind.
+  for (const std::string& path : arguments.all("PATH")) ingest::list_files(path);
 
   Pipeline pipeline(pipeline_options(arguments));
   const int64_t journal_before = pipeline.counters().journal_number;

@@ -24,3 +24,10 @@ def test_short_options_take_an_equals_sign_as_kubectls_do(incidents):
     assert (
         incidents.run("edits", "-n=shop", "-o=csv").stdout == incidents.run("edits", "-n", "shop", "-o", "csv").stdout
     )
+
+
+def test_nothing_to_judge_is_not_taken_for_no_violations(kubewitness):
+    assert "missing.log" in kubewitness.run("ingest", "missing.log", exit_code=2).stderr
+    assert not kubewitness.db.exists()
+    kubewitness.run("ingest", "-", stdin="no audit log\n", exit_code=2)
+    assert "holds no events" in kubewitness.run("violations").stderr
