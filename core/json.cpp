@@ -13,6 +13,7 @@ namespace {
 
 simdjson::simdjson_result<simdjson::dom::element> parse(std::string_view text) {
   thread_local simdjson::dom::parser parser;
+  if (text.empty()) return simdjson::EMPTY;  // its data may be null, which simdjson hands to memcpy
   return parser.parse(text.data(), text.size());
 }
 

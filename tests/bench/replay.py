@@ -1,11 +1,13 @@
 """Commands that go over the whole archive, beside `ingest`."""
 
 from functools import partial
+from pathlib import Path
 
 from tests.bench.bench import Bench, measure
 
 COMMANDS = {
     "`events --where`": ["events", "--where", "event.responseStatus.code == 418"],
+    "`rules backtest`": ["rules", "backtest", str(Path(__file__).with_name("workload_policy.yaml"))],
     "`verify`": ["verify"],
     "`reanalyze`": ["reanalyze"],
 }
