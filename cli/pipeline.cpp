@@ -19,7 +19,7 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 // Enough for the sources to work on while a commit waits for the disk.
-constexpr size_t max_queued_bytes = 64 << 20;
+constexpr size_t max_queued_bytes = 32 << 20;
 // Counted for each delivery on top of its text, so that tiny ones fill the queue too.
 constexpr size_t delivery_overhead = 4096;
 constexpr size_t max_merged_bytes = 4 << 20;

@@ -1,4 +1,4 @@
-"""`ingest` of 10M events with over a million objects and 100,000 actors. Its input takes 19 GB of disk."""
+"""`ingest` of 10M events crowded with objects and actors. Its input takes 19 GB of disk."""
 
 import sqlite3
 from collections.abc import Iterator
