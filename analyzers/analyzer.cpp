@@ -53,6 +53,7 @@ AnalysisCounts Analyzer::add(Seq first, std::span<const Event> events, const rul
     note_grant(events[i]);
     index(first + static_cast<Seq>(i), events[i], batch_caller(*events[i].caller).span.id);
   }
+  timelines_.flush();
   for (const auto& [caller, seen] : batch_callers_) ledger_.count_events(seen.span, seen.events);
   judge_pending();
   return std::exchange(counts_, {});
@@ -104,7 +105,7 @@ void Analyzer::add_row(Row row, Resolver::Resolved& resolved, std::string_view t
   row.actor = actor_id(resolved);
   row.origin = resolved.actor.origin;
   if (row.kind == RowKind::request || key_.name.empty()) {
-    ledger_.add_row(row);
+    ledger_.add_rows({&row, 1});
   } else {
     for (const RowId affected : timelines_.add(row, object.is_new)) pending_.insert(affected);
     history_.forget(row.object);

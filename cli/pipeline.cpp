@@ -26,7 +26,7 @@ constexpr size_t max_merged_bytes = 4 << 20;
 
 // How long a transaction stays open while deliveries keep coming, with and without a sender that waits for it.
 constexpr auto urgent_commit_delay = 5ms;
-constexpr auto bulk_commit_delay = 100ms;
+constexpr auto bulk_commit_delay = 200ms;
 // A bulk load that pauses for this long is committed.
 constexpr auto bulk_pause = 50ms;
 // The hash chain covers events only once they are sealed.

@@ -27,5 +27,5 @@ endfunction()
 
 # kw_hot(FILE...): sources that run for every event. They get the inlining of -O3; the rest builds quicker without it.
 function(kw_hot)
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-plt>")
 endfunction()

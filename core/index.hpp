@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -112,7 +113,7 @@ class Ledger : public virtual Past {
   virtual ActorId add_actor(const Actor& actor) = 0;
 
   virtual void count_events(const CallerSpan& span, int64_t events) = 0;
-  virtual void add_row(const Row& row) = 0;
+  virtual void add_rows(std::span<const Row> rows) = 0;
   virtual void update_row(const Row& row) = 0;
   // Both say whether they added to what was known.
   virtual bool add_access(const Access& access) = 0;

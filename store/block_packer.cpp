@@ -34,7 +34,6 @@ constexpr std::array<int8_t, 256> hex_values = [] {
 class Packer {
  public:
   std::string pack(std::span<const Event> events) {
-    pieces_.reserve(2 * events.size());
     for (const Event& event : events) {
       add_event(event);
       put_varint(steps_, end_of_event);
@@ -121,13 +120,15 @@ class Packer {
 
   Piece add_piece(size_t length) {
     const std::string_view text = take(length);
-    const auto next = static_cast<uint32_t>(pieces_.size());
-    const auto [entry, is_new] = pieces_.try_emplace(text, next);
-    const uint32_t number = is_new ? next : entry->second;
+    uint16_t& slot = last_piece_by_hash_[quick_hash(text) % last_piece_by_hash_.size()];
+    const bool is_new = slot >= pieces_.size() || pieces_[slot] != text;
+    const uint32_t number = is_new ? pieces_.size() : slot;
     put_varint(steps_, is_new ? uint32_t{new_piece} : first_piece + number);
     if (is_new) {
       put_varint(steps_, length);
       piece_text_ += text;
+      pieces_.push_back(text);
+      slot = static_cast<uint16_t>(number);
     }
     return {text, number};
   }
@@ -177,7 +178,9 @@ class Packer {
   static constexpr std::string_view stage_key = R"(","stageTimestamp":")";
 
   std::string_view rest_;  // of the event being cut
-  absl::flat_hash_map<std::string_view, uint32_t, QuickHash, std::equal_to<>> pieces_;
+  std::vector<std::string_view> pieces_;
+  // Small enough to stay in the core's cache. A stale or overwritten entry only makes a piece be stored again.
+  std::array<uint16_t, 1 << 15> last_piece_by_hash_{};
   absl::flat_hash_map<std::pair<const Caller*, size_t>, Habits> habits_;
   std::string steps_, ids_, piece_text_, bodies_;
 };

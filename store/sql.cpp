@@ -48,6 +48,12 @@ Query& Query::bind(std::string_view text) {
   return *this;
 }
 
+Query& Query::bind(Borrowed text) {
+  check(statement_,
+        sqlite3_bind_text64(statement_, ++bound_, data_of(text.text), text.text.size(), SQLITE_STATIC, SQLITE_UTF8));
+  return *this;
+}
+
 Query& Query::bind(Blob blob) {
   check(statement_,
         sqlite3_bind_blob64(statement_, ++bound_, data_of(blob.bytes), blob.bytes.size(), SQLITE_TRANSIENT));

@@ -27,7 +27,12 @@ struct Blob {
   std::string_view bytes;
 };
 
-// One run of a statement. Bound text is copied. Column views last until the next step.
+// Text that outlives the query, and so needs no copy.
+struct Borrowed {
+  std::string_view text;
+};
+
+// One run of a statement. Other bound text is copied. Column views last until the next step.
 class Query {
  public:
   Query(Query&& other) noexcept;
@@ -36,10 +41,15 @@ class Query {
   // Each binds the next parameter.
   Query& bind(int64_t number);
   Query& bind(std::string_view text);
+  Query& bind(Borrowed text);
   Query& bind(Blob blob);
   Query& bind(std::nullopt_t);
   template <class Enum>
   requires std::is_enum_v<Enum> Query& bind(Enum value) { return bind(static_cast<int64_t>(value)); }
+  template <class... Args>
+  void bind_each(const Args&... args) {
+    (bind(args), ...);
+  }
   Query& bind_all(const List& integers_and_strings);
 
   // Whether there is another row.
@@ -82,7 +92,7 @@ class Connection {
   template <class... Args>
   Query query(std::string_view sql, const Args&... args) {
     Query query = prepare(sql);
-    (query.bind(args), ...);
+    query.bind_each(args...);
     return query;
   }
 

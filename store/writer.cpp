@@ -14,6 +14,13 @@ Query& bind_or_null(Query& query, std::string_view text) {
   return text.empty() ? query.bind(std::nullopt) : query.bind(text);
 }
 
+// OR FAIL spares SQLite a journal for undoing the statement; any failure rolls the whole transaction back.
+std::string insert_rows_sql(size_t count) {
+  std::string sql = "INSERT OR FAIL INTO requests VALUES ";
+  for (size_t i = 0; i < count; ++i) sql.append(i > 0 ? "," : "").append("(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)");
+  return sql;
+}
+
 }  // namespace
 
 Writer::Writer(const std::string& path, const WriteLock& /*lock*/) : Reader(path, Connection::Mode::write) {
@@ -180,10 +187,21 @@ void Writer::flush_caller_counts() {
   caller_counts_.clear();
 }
 
-void Writer::add_row(const Row& row) {
-  db().run("INSERT INTO requests VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)", row.id, row.time, row.tie, row.kind,
-           row.object, row.actor, row.origin, row.verb, row.api_version, row.subresource, row.code, row.outcome,
-           row.effect, row.uid, row.version, row.base_version, row.generation, row.previous, row.gap, row.shown);
+// Several rows to a statement, which then opens its table and indexes only once for them.
+void Writer::add_rows(std::span<const Row> rows) {
+  constexpr size_t several = 16;
+  static const std::string insert_one = insert_rows_sql(1), insert_several = insert_rows_sql(several);
+  while (!rows.empty()) {
+    const size_t count = rows.size() >= several ? several : 1;
+    Query insert = db().query(count == 1 ? insert_one : insert_several);
+    for (const Row& row : rows.first(count)) {
+      insert.bind_each(row.id, row.time, row.tie, row.kind, row.object, row.actor, row.origin, row.verb,
+                       Borrowed{row.api_version}, Borrowed{row.subresource}, row.code, row.outcome, row.effect, row.uid,
+                       row.version, row.base_version, row.generation, row.previous, row.gap, row.shown);
+    }
+    insert.step();
+    rows = rows.subspan(count);
+  }
 }
 
 void Writer::update_row(const Row& row) {

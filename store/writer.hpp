@@ -47,7 +47,7 @@ class Writer final : public Reader, public Ledger {
   CallerId add_caller(const Caller& caller) override;
   ActorId add_actor(const Actor& actor) override;
   void count_events(const CallerSpan& span, int64_t events) override;
-  void add_row(const Row& row) override;
+  void add_rows(std::span<const Row> rows) override;
   void update_row(const Row& row) override;
   bool add_access(const Access& access) override;
   bool add_grant(const std::string& cluster, std::string_view username, std::string_view reason, Time time) override;

@@ -65,7 +65,13 @@ std::optional<Row> revision_at(Past& past, ObjectId object, Time time) {
   return revisions.back();
 }
 
+void Timelines::flush() {
+  ledger_.add_rows(unstored_);
+  unstored_.clear();
+}
+
 Timelines::Head Timelines::load_head(ObjectId object) {
+  flush();
   Head head;
   std::vector<Row> revisions = ledger_.revisions({.object = object, .limit = reorder_window});
   if (!revisions.empty()) {
@@ -81,6 +87,7 @@ std::vector<RowId> Timelines::add(Row& row, bool is_new_object) {
   Head& head = heads_.get(row.object, [&] { return is_new_object ? Head() : load_head(row.object); });
   const bool is_latest = row.time > head.latest_revision;
   if (row.effect == Effect::none) {
+    if (!is_latest) flush();
     link(row, is_latest ? head.last : revision_at(ledger_, row.object, row.time).value_or(Row()));
     head.latest_attempt = std::max(head.latest_attempt, row.time);
   } else if (is_latest && row.time > head.latest_attempt &&
@@ -92,11 +99,12 @@ std::vector<RowId> Timelines::add(Row& row, bool is_new_object) {
     heads_.erase(row.object);
     return insert_late(row);
   }
-  ledger_.add_row(row);
+  unstored_.push_back(row);
   return {};
 }
 
 std::vector<RowId> Timelines::insert_late(Row& row) {
+  flush();
   // Only rows with a full window on each side are certain of their place, so load two.
   constexpr int64_t loaded = 2 * reorder_window;
   std::vector<Row> revisions = ledger_.revisions({row.object, row.time, RowRange::Side::at_or_before, loaded});
@@ -124,7 +132,7 @@ std::vector<RowId> Timelines::insert_late(Row& row) {
     const Row previous = i > 0 ? revisions[i - 1] : Row();
     if (revisions[i].id == row.id) {
       link(row, previous);
-      ledger_.add_row(row);
+      ledger_.add_rows({&row, 1});
     } else if (i >= first && i < end && relink(revisions[i], previous, has_changed(previous)) &&
                revisions[i].shown != Shown::object) {
       changed_states.push_back(revisions[i].id);

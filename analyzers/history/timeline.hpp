@@ -24,8 +24,10 @@ class Timelines {
  public:
   explicit Timelines(Ledger& ledger) : ledger_(ledger) {}
 
-  // Links `row` to the revision that it met, and stores it. Returns the stored rows whose verdicts it may change.
+  // Links `row` to the revision that it met. Returns the stored rows whose verdicts it may change.
   std::vector<RowId> add(Row& row, bool is_new_object);
+  // Stores the rows that were added. Call it before anything else reads the ledger's rows.
+  void flush();
 
  private:
   static constexpr size_t remembered_objects = 20'000;
@@ -41,6 +43,7 @@ class Timelines {
   std::vector<RowId> insert_late(Row& row);
 
   Ledger& ledger_;
+  std::vector<Row> unstored_;
   Cache<ObjectId, Head> heads_{remembered_objects};
 };
 
