@@ -120,9 +120,10 @@ class JobMaker {
   uint64_t turns_ = 0;
 };
 
+// One more than there are cores, since a worker also waits: for the file, and for its turn.
 int worker_count() {
   cpu_set_t usable;
-  return sched_getaffinity(0, sizeof usable, &usable) == 0 ? std::clamp(CPU_COUNT(&usable), 1, max_workers) : 1;
+  return sched_getaffinity(0, sizeof usable, &usable) == 0 ? std::clamp(CPU_COUNT(&usable) + 1, 1, max_workers) : 1;
 }
 
 std::vector<File> list_all(const std::vector<std::string>& paths) {

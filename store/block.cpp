@@ -1,5 +1,7 @@
 #include "store/block.hpp"
 
+#include <algorithm>
+
 #include "core/hash.hpp"
 #include "store/compression.hpp"
 #include "store/varint.hpp"
@@ -39,7 +41,11 @@ Block::Block(Seq first_seq, std::string_view directory, std::string data)
   std::string_view ids = take_bytes(in, take_varint(in));
   const uint64_t step_bytes = take_varint(in);
   heads_ = decompress(take_bytes(in, take_varint(in)));
-  packed_bodies_ = take_bytes(in, take_varint(in));
+  size_t framed_bytes = 0;
+  do {
+    const std::string_view frame = take_bytes(in, take_varint(in));
+    body_frames_.push_back({framed_bytes += content_size(frame), frame});
+  } while (!in.empty());
 
   std::string_view piece_text = heads_;
   std::string_view steps = take_bytes(piece_text, step_bytes);
@@ -64,12 +70,16 @@ Block::Block(Seq first_seq, std::string_view directory, std::string data)
       }
     }
   }
+  if (body_bytes_ != framed_bytes) throw DamagedBlock();
 }
 
-std::string_view Block::bodies() {
-  if (bodies_.empty()) bodies_ = decompress(packed_bodies_);
-  if (bodies_.size() != body_bytes_) throw DamagedBlock();
-  return bodies_;
+std::string_view Block::body_at(size_t offset, size_t length) {
+  const auto frame = std::ranges::lower_bound(body_frames_, offset + length, {}, &BodyFrame::end);
+  if (frame == body_frames_.end()) throw DamagedBlock();
+  if (frame->bytes.empty()) frame->bytes = decompress(frame->packed);
+  const size_t from_end = frame->end - offset;
+  if (from_end > frame->bytes.size()) throw DamagedBlock();
+  return std::string_view(frame->bytes).substr(frame->bytes.size() - from_end, length);
 }
 
 void Block::append_text(size_t index, std::string& out) {
@@ -81,7 +91,7 @@ void Block::append_text(size_t index, std::string& out) {
       append_time(out, directory_[index].time - take_signed(at.steps));
     } else if (step == body) {
       const uint64_t length = take_varint(at.steps);
-      out += bodies().substr(at.body_offset, length);
+      out += body_at(at.body_offset, length);
       at.body_offset += length;
     } else if (step == new_piece) {
       take_varint(at.steps);

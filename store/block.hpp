@@ -79,14 +79,20 @@ class Block {
     size_t pieces_before = 0;
   };
 
-  std::string_view bodies();
+  // No event's bodies span two.
+  struct BodyFrame {
+    size_t end = 0;  // in the body stream
+    std::string_view packed;
+    std::string bytes;
+  };
+
+  std::string_view body_at(size_t offset, size_t length);
 
   Seq first_seq_;
   std::vector<DirectoryEntry> directory_;
   std::string data_;
   std::string heads_;
-  std::string_view packed_bodies_;
-  std::string bodies_;
+  std::vector<BodyFrame> body_frames_;
   size_t body_bytes_ = 0;
   std::vector<std::string_view> pieces_;
   std::vector<Start> starts_;

@@ -18,6 +18,8 @@ constexpr size_t npos = std::string_view::npos;
 constexpr size_t uuid_length = 36;
 // Longer runs rarely repeat whole, so they go to zstd without a look-up.
 constexpr size_t max_piece_bytes = 2048;
+// Reading one event decompresses one frame of bodies. Smaller frames are quicker to read, and compress worse.
+constexpr size_t body_frame_bytes = 900 << 10;
 // Buffers that an unusually large block has grown past this are given back.
 constexpr size_t max_kept_bytes = 8 << 20;
 
@@ -37,6 +39,10 @@ class Packer {
     for (const Event& event : events) {
       add_event(event);
       put_varint(steps_, end_of_event);
+      if (bodies_.size() >= body_frame_bytes || &event == &events.back()) {
+        append_compressed(bodies_, body_frames_);
+        bodies_.clear();
+      }
     }
     std::string data;
     put_varint(data, ids_.size());
@@ -44,11 +50,11 @@ class Packer {
     put_varint(data, steps_.size());
     steps_ += piece_text_;
     append_compressed(steps_, data);
-    append_compressed(bodies_, data);
+    data += body_frames_;
 
     pieces_.clear();
     habits_.clear();
-    for (std::string* stream : {&steps_, &ids_, &piece_text_, &bodies_}) {
+    for (std::string* stream : {&steps_, &ids_, &piece_text_, &bodies_, &body_frames_}) {
       stream->clear();
       if (stream->capacity() > max_kept_bytes) std::string().swap(*stream);
     }
@@ -182,7 +188,7 @@ class Packer {
   // Small enough to stay in the core's cache. A stale or overwritten entry only makes a piece be stored again.
   std::array<uint16_t, 1 << 15> last_piece_by_hash_{};
   absl::flat_hash_map<std::pair<const Caller*, size_t>, Habits> habits_;
-  std::string steps_, ids_, piece_text_, bodies_;
+  std::string steps_, ids_, piece_text_, bodies_, body_frames_;
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace kw::store {
 namespace {
 
 constexpr int level = 1;
-// Spans a whole block, where the default of that level would forget an object's last revision.
+// Spans a whole frame, where the default of that level would forget an object's last revision.
 constexpr int window_log = 22;
 // Far above any block that ingest writes; it stops a damaged header from exhausting memory.
 constexpr uint64_t max_frame_content = 1 << 30;
@@ -33,10 +33,15 @@ std::string_view compress(std::string_view bytes) {
   return {frame.get(), size};
 }
 
-std::string decompress(std::string_view frame) {
-  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+size_t content_size(std::string_view frame) {
   const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
   if (size > max_frame_content) throw DamagedBlock();
+  return size;
+}
+
+std::string decompress(std::string_view frame) {
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  const size_t size = content_size(frame);
   std::string bytes(size, '\0');
   if (ZSTD_decompressDCtx(context.get(), bytes.data(), size, frame.data(), frame.size()) != size) throw DamagedBlock();
   return bytes;

@@ -9,7 +9,8 @@ namespace kw::store {
 // The frame lasts until this thread's next call.
 std::string_view compress(std::string_view bytes);
 
-// Throws DamagedBlock.
+// Both throw DamagedBlock.
+size_t content_size(std::string_view frame);
 std::string decompress(std::string_view frame);
 
 }  // namespace kw::store

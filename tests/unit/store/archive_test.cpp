@@ -50,6 +50,7 @@ TEST(Block, GivesBackEveryByte) {
   std::mt19937 random(1);
   std::vector<std::string> texts = random_events(random, 2000);
   texts[7].insert(1, fmt::format(R"("long":"{}",)", std::string(10'000, 'x')));
+  for (const size_t i : {500, 501, 1500}) texts[i].insert(1, fmt::format(R"("a":"{}",)", std::string(600'000, 'y')));
   const PackedBlock packed = pack_block(batch_of(texts, "east").events);
   Block block(1, packed.directory, packed.data);
   ASSERT_EQ(block.size(), texts.size());
