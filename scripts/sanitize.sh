@@ -2,6 +2,7 @@
 # ./dev fuzz and ./dev sanitize. The fuzzers share the build that has ASan and UBSan.
 
 export UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1}
+export TSAN_OPTIONS=${TSAN_OPTIONS:-suppressions=$PWD/tests/support/tsan-suppressions.txt}
 
 # build_sanitized address|thread TARGET...
 build_sanitized() {

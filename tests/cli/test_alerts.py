@@ -46,10 +46,12 @@ def reset_with_a_missing_write(number):
 def test_violations_are_grouped_by_cluster_and_rule(kubewitness, receiver):
     (token := kubewitness.dir / "token").write_text("hook-token\n")
     server = serve(kubewitness, receiver, clusters=["prod*"], tokenFile=token, url=receiver.url + "/hook?a=1")
-    server.post_events(hardware_reset(10), "/audit/staging")
     server.post_events(hardware_reset(20) + hardware_reset(30), "/audit/prod")
+    server.post_events(hardware_reset(10), "/audit/staging")
     receiver.wait_for("firing", "31")
-    ((path, headers, body),) = receiver.requests
+    server.post_events(hardware_reset(40), "/audit/prod")
+    receiver.wait_for("firing", "41")
+    (path, headers, body), _ = receiver.requests
     assert (path, headers["Authorization"]) == ("/hook?a=1", "Bearer hook-token")
     assert body["summary"] == "[critical] tinkerbell-hardware-in-use in cluster prod (2 violations)"
     assert [each["actor"]["name"] for each in body["violations"]] == ["alice", "alice"]
