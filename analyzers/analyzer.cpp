@@ -36,22 +36,24 @@ AnalysisCounts Analyzer::add(Seq first, std::span<const Event> events, const rul
   for (const Event& event : events) {
     if (!event.subresource.empty()) note_access(event);
   }
-  std::vector<std::pair<Time, size_t>> edits;
+  std::vector<std::tuple<Time, size_t, BatchCaller*>> edits;
   for (size_t i = 0; i < events.size(); ++i) {
     const Event& event = events[i];
     BatchCaller& caller = batch_caller(*event.caller);
-    caller = {{caller.span.id, std::min(caller.span.first, event.time), std::max(caller.span.last, event.time)},
-              caller.events + 1};
+    caller.span.first = std::min(caller.span.first, event.time);
+    caller.span.last = std::max(caller.span.last, event.time);
+    ++caller.events;
     if (is_edit(event)) {
-      edits.emplace_back(event.time, i);
-    } else {
-      index(first + static_cast<Seq>(i), event, caller.span.id);
+      edits.emplace_back(event.time, i, &caller);
+    } else if (is_judged_stage(event)) {
+      index_request(first + static_cast<Seq>(i), event, resolve(event, caller.span.id));
     }
   }
   std::ranges::sort(edits);
-  for (const auto& [time, i] : edits) {
-    note_grant(events[i]);
-    index(first + static_cast<Seq>(i), events[i], batch_caller(*events[i].caller).span.id);
+  for (const auto& [time, i, caller] : edits) {
+    const Event& event = events[i];
+    if (!event.refused && std::exchange(caller->grant, event.authorization) != event.authorization) note_grant(event);
+    add_rows(first + static_cast<Seq>(i), event, resolve(event, caller->span.id));
   }
   timelines_.flush();
   for (const auto& [caller, seen] : batch_callers_) ledger_.count_events(seen.span, seen.events);
@@ -79,7 +81,7 @@ void Analyzer::note_access(const Event& event) {
 }
 
 void Analyzer::note_grant(const Event& event) {
-  if (event.authorization.empty() || event.refused) return;
+  if (event.authorization.empty()) return;
   const Caller& caller = *event.caller;
   const std::string_view username =
       (caller.impersonated.is_null() ? caller.user : caller.impersonated)["username"].as_string();
@@ -92,10 +94,15 @@ void Analyzer::note_grant(const Event& event) {
   }
 }
 
-void Analyzer::index(Seq seq, const Event& event, CallerId caller) {
-  if (!is_judged_stage(event)) return;
-  Resolver::Resolved& resolved = resolver_.resolve(caller, *event.caller, event.time, event.field_manager);
-  if (!is_edit(event) && !rules_->watches(target_of(event, resolved.actor.origin, resolved.standing))) return;
+Resolver::Resolved& Analyzer::resolve(const Event& event, CallerId caller) {
+  return resolver_.resolve(caller, *event.caller, event.time, event.field_manager);
+}
+
+void Analyzer::index_request(Seq seq, const Event& event, Resolver::Resolved& resolved) {
+  if (rules_->watches(target_of(event, resolved.actor.origin, resolved.standing))) add_rows(seq, event, resolved);
+}
+
+void Analyzer::add_rows(Seq seq, const Event& event, Resolver::Resolved& resolved) {
   for (size_t item = 0; item < item_count(event); ++item) add_row(row_of(event, seq, item, key_), resolved, event.text);
 }
 
@@ -105,7 +112,7 @@ void Analyzer::add_row(Row row, Resolver::Resolved& resolved, std::string_view t
   row.actor = actor_id(resolved);
   row.origin = resolved.actor.origin;
   if (row.kind == RowKind::request || key_.name.empty()) {
-    ledger_.add_rows({&row, 1});
+    timelines_.add_unlinked(row);
   } else {
     for (const RowId affected : timelines_.add(row, object.is_new)) pending_.insert(affected);
     history_.forget(row.object);
@@ -165,11 +172,14 @@ void Analyzer::reattribute(const CallerSpan& span) {
                                 resolver_.resolve(span.id, *caller, span.last).actor.origin == Origin::controller;
   if (stays_controller) return;
   ledger_.for_each_event(span, [&](Seq seq, const Event& event) {
-    if (seq < first_new_ && !is_edit(event) && !ledger_.row(row_id(seq))) index(seq, event, span.id);
+    if (seq >= first_new_ || is_edit(event) || !is_judged_stage(event) || ledger_.row(row_id(seq))) return;
+    index_request(seq, event, resolve(event, span.id));
   });
+  timelines_.flush();
 }
 
 void Analyzer::object_changed(const ObjectKey& key, Time time) {
+  if (time > ledger_.latest_lookup()) return;
   overturn(object_lookup(key), time);
   overturn(resource_lookup(key), time);
 }

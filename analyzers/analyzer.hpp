@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/node_hash_map.h>
+
 #include <memory>
 #include <set>
 #include <span>
@@ -34,12 +36,16 @@ class Analyzer {
   struct BatchCaller {
     CallerSpan span{0, latest_time, earliest_time};
     int64_t events = 0;
+    std::string_view grant;  // of its last edit, which most likely allows the next one too
   };
 
   BatchCaller& batch_caller(const Caller& caller);
   void note_access(const Event& event);
   void note_grant(const Event& event);
-  void index(Seq seq, const Event& event, CallerId caller);
+  Resolver::Resolved& resolve(const Event& event, CallerId caller);
+  // Requests that are no edits get a row only if a rule watches them.
+  void index_request(Seq seq, const Event& event, Resolver::Resolved& resolved);
+  void add_rows(Seq seq, const Event& event, Resolver::Resolved& resolved);
   void add_row(Row row, Resolver::Resolved& resolved, std::string_view text);
   Ledger::Added object_id(const ObjectKey& key);
   ActorId actor_id(Resolver::Resolved& resolved);
@@ -62,7 +68,7 @@ class Analyzer {
   Cache<std::string, CallerId> caller_ids_{remembered_callers};
   Cache<std::string, ObjectId> object_ids_{remembered_objects};
   Cache<std::string, Time> grant_times_{remembered_grants};
-  absl::flat_hash_map<const Caller*, BatchCaller> batch_callers_;
+  absl::node_hash_map<const Caller*, BatchCaller> batch_callers_;
   ObjectKey key_;        // of the row being added
   std::string scratch_;  // for cache keys
 

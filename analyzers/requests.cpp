@@ -4,13 +4,10 @@
 #include <charconv>
 
 #include "core/json.hpp"
+#include "core/text.hpp"
 
 namespace kw::analyzers {
 namespace {
-
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, text) != choices.end();
-}
 
 bool is_heartbeat(const Event& event) {
   if (event.resource == "leases") return event.group == "coordination.k8s.io";
@@ -73,7 +70,7 @@ Row row_of(const Event& event, Seq seq, size_t item, ObjectKey& key) {
 
   Row row{.id = row_id(seq, item),
           .time = event.time,
-          .tie = audit_id_key(event.audit_id),
+          .tie = event.id_key,
           .kind = !edit                          ? RowKind::request
                   : event.verb == Verb::baseline ? RowKind::baseline
                                                  : RowKind::edit,

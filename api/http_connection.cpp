@@ -19,6 +19,8 @@ using asio::use_awaitable;
 
 constexpr size_t piece_capacity = 1 << 20;
 constexpr size_t read_bytes = 64 << 10;
+constexpr uint64_t max_tls_record_bytes = 18 << 10;
+constexpr uint64_t max_awaited_bytes = 256 << 10;
 constexpr uint32_t max_header_bytes = 32 << 10;
 constexpr Duration linger_time = 5 * one_second;
 
@@ -73,6 +75,7 @@ Connection::Connection(asio::ip::tcp::socket socket, std::shared_ptr<asio::ssl::
     : server_(server), tls_(std::move(tls)), stream_(std::move(socket)) {
   error_code gone;
   stream_.socket.set_option(asio::ip::tcp::no_delay(true), gone);
+  stream_.socket.non_blocking(true, gone);
   peer_ = stream_.socket.remote_endpoint(gone).address().to_string();
   allow(server_.limits.transfer_time);
 }
@@ -130,7 +133,8 @@ asio::awaitable<void> Connection::shake_hands() {
 asio::awaitable<Response> Connection::answer(Parser& parser) {
   std::optional<Request> request = request_of(parser.get());
   if (!request) co_return status_response(400, "the path or query is not properly percent-encoded");
-  const Head head{std::move(*request), bearer_token(parser.get()[http::field::authorization]), client_name_, peer_};
+  const Head head{std::move(*request), bearer_token(parser.get()[http::field::authorization]), client_name_, peer_,
+                  identity_};
   const Clock::time_point start = Clock::now();
   Response response = co_await follow_route(parser, head);
   server_.observer(head, response.status, std::chrono::duration<double>(Clock::now() - start).count());
@@ -177,12 +181,25 @@ asio::awaitable<Connection::Outcome> Connection::fill(Parser& parser, char* piec
     }
     const size_t before = room.size;
     error_code error;
-    co_await http::async_read_some(stream_, buffer_, parser, asio::redirect_error(use_awaitable, error));
-    if (error && error != http::error::need_buffer) throw boost::system::system_error(error);
+    http::read_some(stream_, buffer_, parser, error);
     piece_bytes_ += before - room.size;
     server_.buffered_bytes += before - room.size;
+    if (error == asio::error::would_block) {
+      co_await wait_for_body(std::min<uint64_t>(parser.content_length_remaining().value_or(0), room.size));
+    } else if (error && error != http::error::need_buffer) {
+      throw boost::system::system_error(error);
+    }
   }
   co_return std::nullopt;
+}
+
+// Waking for each packet costs more than decrypting it, so this sleeps until much of what is missing has come.
+asio::awaitable<void> Connection::wait_for_body(uint64_t missing) {
+  using LowWatermark = asio::socket_base::receive_low_watermark;
+  const uint64_t certain = missing - std::min(missing, max_tls_record_bytes);  // TLS may hold the rest already
+  if (certain > 0) stream_.socket.set_option(LowWatermark(static_cast<int>(std::min(certain, max_awaited_bytes))));
+  co_await stream_.socket.async_wait(asio::socket_base::wait_read, use_awaitable);
+  if (certain > 0) stream_.socket.set_option(LowWatermark(1));
 }
 
 asio::awaitable<Connection::Outcome> Connection::hand_over(Route& route, std::string_view piece, bool last) {

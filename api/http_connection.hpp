@@ -61,6 +61,7 @@ class Connection {
   asio::awaitable<Response> follow_route(Parser& parser, const Head& head);
   asio::awaitable<Response> pass_body(Parser& parser, Route& route);
   asio::awaitable<Outcome> fill(Parser& parser, char* piece, size_t capacity);
+  asio::awaitable<void> wait_for_body(uint64_t missing);
   asio::awaitable<Outcome> hand_over(Route& route, std::string_view piece, bool last);
   asio::awaitable<void> write(Response response, bool keep_alive, bool head_only);
   asio::awaitable<void> linger();
@@ -74,6 +75,7 @@ class Connection {
   boost::beast::flat_buffer buffer_;
   std::string peer_;
   std::string client_name_;
+  const std::shared_ptr<const void> identity_ = std::make_shared<char>();
   size_t piece_bytes_ = 0;  // this connection's share of server_.buffered_bytes
   Clock::time_point waiting_since_;
   Clock::time_point deadline_;

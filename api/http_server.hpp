@@ -15,10 +15,11 @@ namespace kw::api {
 
 // What is known of a request before its body is read.
 struct Head {
-  Request request;          // without its body
-  std::string token;        // the bearer token, if any
-  std::string client_name;  // the common name of a verified client certificate, if any
-  std::string peer;         // the client's address
+  Request request;                       // without its body
+  std::string token;                     // the bearer token, if any
+  std::string client_name;               // the common name of a verified client certificate, if any
+  std::string peer;                      // the client's address
+  std::weak_ptr<const void> connection;  // expires when it closes
 };
 
 // Sends the answer. Call it once, from any thread.

@@ -24,6 +24,11 @@ struct Stream {
 
   executor_type get_executor() { return socket.get_executor(); }
 
+  template <class Buffers, class... Error>
+  size_t read_some(const Buffers& buffers, Error&... error) {
+    return tls ? tls->read_some(buffers, error...) : socket.read_some(buffers, error...);
+  }
+
   template <class Buffers, class Token>
   auto async_read_some(const Buffers& buffers, Token&& token) {
     return tls ? tls->async_read_some(buffers, std::forward<Token>(token))

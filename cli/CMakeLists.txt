@@ -7,3 +7,7 @@ set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(kubewitness main.cpp)
 target_link_libraries(kubewitness PRIVATE kw_cli)
+# Rules and SQLite allocate all the time, and what one thread allocates another frees. Sanitizers bring their own malloc.
+if(NOT KW_SANITIZE)
+  target_link_libraries(kubewitness PRIVATE mimalloc)
+endif()

@@ -18,15 +18,22 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-// Enough for the sources to work on while a commit waits for the disk.
-constexpr size_t max_queued_bytes = 32 << 20;
+// The queue is kept short, so that it has room for the sources to work on while a commit waits for the disk.
+constexpr size_t max_queued_bytes = 6 << 20;
+constexpr size_t max_queued_bytes_during_commit = 28 << 20;
 // Counted for each delivery on top of its text, so that tiny ones fill the queue too.
 constexpr size_t delivery_overhead = 4096;
 constexpr size_t max_merged_bytes = 4 << 20;
 
 // How long a transaction stays open while deliveries keep coming, with and without a sender that waits for it.
 constexpr auto urgent_commit_delay = 5ms;
-constexpr auto bulk_commit_delay = 200ms;
+constexpr Clock::duration min_bulk_commit_delay = 100ms, max_bulk_commit_delay = 2s;
+// In a large database each commit rewrites many pages of the indexes, however little it adds, so a bulk load runs this
+// many times as long as its last commit took.
+constexpr int work_per_commit = 6;
+// Batched deliveries that come this soon after the last ones wait for company: a block and a commit for several cost
+// little more than for one.
+constexpr auto gather_period = 30ms;
 // A bulk load that pauses for this long is committed.
 constexpr auto bulk_pause = 50ms;
 // The hash chain covers events only once they are sealed.
@@ -68,11 +75,13 @@ class Pipeline::Thread {
 
   void push(Task task) {
     std::unique_lock lock(mutex_);
-    has_room_.wait(lock, [this] { return queued_bytes_ < max_queued_bytes; });
+    has_room_.wait(
+        lock, [this] { return queued_bytes_ < (committing_ ? max_queued_bytes_during_commit : max_queued_bytes); });
     queued_bytes_ += task.bytes;
     queue_.push_back(std::move(task));
+    const bool is_due = queue_.size() == 1 || !may_gather();
     lock.unlock();
-    has_work_.notify_one();
+    if (is_due) has_work_.notify_one();
   }
 
   void run_job(std::function<void(Recorder&, const rules::Rules&)> job) {
@@ -111,6 +120,7 @@ class Pipeline::Thread {
                                        : urgent_            ? 0s
                                                             : Clock::duration(bulk_pause);
       has_work_.wait_for(lock, patience, [this] { return !queue_.empty() || stopping_; });
+      if (uncommitted_.empty()) has_work_.wait_until(lock, opened_ + gather_period, [this] { return !may_gather(); });
       const bool finished = queue_.empty() && stopping_;
       std::vector<Task> tasks = take_tasks();
       const auto rules = options_.rules;
@@ -124,10 +134,21 @@ class Pipeline::Thread {
         perform(tasks.front(), *rules);
       } else {
         record(tasks, *rules);
-        if (Clock::now() - opened_ >= (urgent_ ? urgent_commit_delay : bulk_commit_delay)) commit();
+        if (Clock::now() - opened_ >= (urgent_ ? urgent_commit_delay : bulk_commit_delay_)) commit();
       }
       if (finished) return;
     }
+  }
+
+  bool may_gather() const {
+    const auto is_patient = [](const Task& task) { return task.delivery.urgency == Urgency::batched; };
+    return !stopping_ && !queue_.empty() && queued_bytes_ < max_merged_bytes && std::ranges::all_of(queue_, is_patient);
+  }
+
+  void set_committing(bool committing) {
+    const std::scoped_lock lock(mutex_);
+    committing_ = committing;
+    if (committing) has_room_.notify_all();
   }
 
   // A job, a packed delivery, or a run of small deliveries that will share a block.
@@ -160,7 +181,7 @@ class Pipeline::Thread {
         if (delivery.done) delivery.done({.error = last_error_});
         continue;
       }
-      urgent_ |= delivery.urgent;
+      urgent_ |= delivery.urgency != Urgency::bulk;
       uncommitted_.push_back({std::move(delivery.done), delivery.broken});
       deliveries.push_back(std::move(delivery));
     }
@@ -189,7 +210,11 @@ class Pipeline::Thread {
   void commit(bool seal = false) {
     try {
       if (!uncommitted_.empty()) {
+        set_committing(true);
+        const Clock::time_point started = Clock::now();
         recorder().writer().commit();
+        bulk_commit_delay_ =
+            std::clamp(work_per_commit * (Clock::now() - started), min_bulk_commit_delay, max_bulk_commit_delay);
         ++counters_.commits;
         counters_.healthy = true;
         publish();
@@ -199,6 +224,7 @@ class Pipeline::Thread {
     } catch (const std::exception& error) {
       fail(error.what());
     }
+    set_committing(false);
   }
 
   void seal_tail_older_than(Duration age) {
@@ -242,10 +268,11 @@ class Pipeline::Thread {
 
   mutable std::mutex mutex_;
   std::condition_variable has_work_, has_room_;
-  PipelineOptions options_;  // `rules` is guarded, as are the four below
+  PipelineOptions options_;  // `rules` is guarded, as are the five below
   std::deque<Task> queue_;
   size_t queued_bytes_ = 0;
   bool stopping_ = false;
+  bool committing_ = false;
   PipelineCounters published_;
 
   // The writer thread's own.
@@ -256,6 +283,7 @@ class Pipeline::Thread {
   std::optional<store::Connection> anchor_;
   std::vector<Uncommitted> uncommitted_;
   Clock::time_point opened_;
+  Clock::duration bulk_commit_delay_ = min_bulk_commit_delay;
   bool urgent_ = false;
   PipelineCounters counters_;
   std::string last_error_;
@@ -268,7 +296,10 @@ Pipeline::Pipeline(PipelineOptions options) : thread_(std::make_unique<Thread>(s
 Pipeline::~Pipeline() = default;
 
 void Pipeline::prepare(Delivery& delivery) {
-  if (text_bytes(delivery) < store::ArchiveWriter::min_sealed_bytes) return;
+  // Smaller ones are packed by the writer, with their neighbours in the queue.
+  const size_t enough =
+      delivery.urgency == Urgency::batched ? max_merged_bytes / 2 : store::ArchiveWriter::min_sealed_bytes;
+  if (text_bytes(delivery) < enough) return;
   delivery.packed = std::make_shared<const PackedBlock>(store::pack_block(delivery.batch.events));
 }
 
@@ -280,8 +311,6 @@ void Pipeline::enqueue(Delivery delivery) {
 std::optional<std::string> Pipeline::position(const std::string& source) {
   return store::Reader(thread_->db()).position(source);
 }
-
-bool Pipeline::is_full() const { return counters().queued_bytes >= max_queued_bytes; }
 
 PipelineCounters Pipeline::counters() const { return thread_->counters(); }
 

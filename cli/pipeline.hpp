@@ -52,8 +52,6 @@ class Pipeline final : public Sink {
   void enqueue(Delivery delivery) override;
   std::optional<std::string> position(const std::string& source) override;
 
-  // Whether `enqueue` would block now.
-  bool is_full() const;
   PipelineCounters counters() const;
 
   // For the events that are queued later.

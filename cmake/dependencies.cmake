@@ -8,6 +8,7 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
 find_package(prometheus-cpp REQUIRED CONFIG)
+find_package(mimalloc REQUIRED CONFIG)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)

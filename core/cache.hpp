@@ -26,6 +26,7 @@ class Cache {
   Item& put(const Key& key, Item item, size_t cost = 1) {
     if (spent_ + cost > budget_) {
       previous_ = std::exchange(current_, {});
+      current_.reserve(previous_.size());
       spent_ = 0;
     }
     spent_ += cost;

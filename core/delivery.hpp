@@ -39,6 +39,13 @@ struct Receipt {
   std::string error;  // empty once the delivery is durable; otherwise none of it was kept
 };
 
+// Who waits for a delivery, from the most patient on.
+enum class Urgency : uint8_t {
+  bulk,     // nobody: more is coming at once
+  batched,  // a sender that goes on meanwhile, so a short wait for company costs it nothing
+  prompt,   // someone who is held up until it is durable
+};
+
 struct PackedBlock;
 
 // Everything in one delivery becomes durable together, or none of it does.
@@ -49,8 +56,7 @@ struct Delivery {
   std::vector<SourcePosition> positions;
   // Called once, on the sink's thread. It must not block.
   std::function<void(const Receipt&)> done;
-  // Someone waits for `done`, so commit as soon as the queue is empty. Bulk loads clear this.
-  bool urgent = true;
+  Urgency urgency = Urgency::prompt;
   // Deliveries that share this flag form a sequence: when one fails the sink sets it and fails all later ones,
   // so that a stored position never passes a lost event. To carry on, rewind and take a new flag.
   std::shared_ptr<bool> broken;

@@ -47,10 +47,10 @@ EventBatch::EventBatch() : arena_(std::make_unique<std::pmr::monotonic_buffer_re
   id_ = ++batches;
 }
 
-std::string_view EventBatch::copy(std::string_view text) {
-  if (text.empty()) return {};
-  void* kept = arena_->allocate(text.size(), 1);
-  return {static_cast<char*>(std::memcpy(kept, text.data(), text.size())), text.size()};
+void EventBatch::make_room(size_t bytes) {
+  // In step with the batch, since many hold one event.
+  bytes += std::min<size_t>(256 * (events.size() + 1), 32 << 10);
+  room_ = {static_cast<char*>(arena_->allocate(bytes, 1)), bytes};
 }
 
 std::span<const Returned> EventBatch::copy(std::span<const Returned> returned) {

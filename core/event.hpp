@@ -57,6 +57,7 @@ struct Event {
   const Caller* caller = nullptr;
   Time time = 0;  // of this stage
   std::string_view audit_id;
+  uint16_t id_key = 0;  // audit_id_key()
   Stage stage = Stage::complete;
   Verb verb = Verb::other;
   int code = 0;  // 0 where the event has no status
@@ -91,13 +92,21 @@ class EventBatch {
   uint64_t id() const { return id_; }
   // Keeps `owner` alive as long as this batch.
   void hold(std::shared_ptr<const void> owner) { owners_.push_back(std::move(owner)); }
-  std::string_view copy(std::string_view text);
+  std::string_view copy(std::string_view text) {
+    if (text.size() > room_.size()) make_room(text.size());
+    const std::string_view kept(room_.data(), text.copy(room_.data(), text.size()));
+    room_ = room_.subspan(text.size());
+    return kept;
+  }
   std::span<const Returned> copy(std::span<const Returned> returned);
 
  private:
+  void make_room(size_t bytes);
+
   uint64_t id_;
   std::vector<std::shared_ptr<const void>> owners_;
   std::unique_ptr<std::pmr::monotonic_buffer_resource> arena_;
+  std::span<char> room_;  // in the arena, for the next texts
 };
 
 // A stored event as `audit.k8s.io/v1` text: webhook items lack `kind` and `apiVersion`, which this adds.

@@ -5,11 +5,9 @@
 
 #include "core/event.hpp"
 
-namespace simdjson::dom {
-class element;
-}
-
 namespace kw {
+
+class EventFields;
 
 // Picks an Event's fields out of parsed JSON. Use one a thread, and keep it: it remembers callers.
 class EventParser {
@@ -23,9 +21,14 @@ class EventParser {
     no_time,       // no readable stageTimestamp, requestReceivedTimestamp or timestamp
   };
 
-  // Appends to `batch` the event that `root` is the parse of. `text` must live as long as the batch.
+  // Parses text that is laid out as an apiserver does it. A third of such an event says who called, in words that
+  // repeat letter for letter, and those are parsed only the first time. Null for any other text, valid or not. The
+  // result is for `add` with the same cluster and batch, and lasts until the next call.
+  const EventFields* parse_native(std::string_view text, std::string_view cluster, EventBatch& batch);
+
+  // Appends to `batch` the event that `fields` are the parse of. `text` must live as long as the batch.
   // Fields of the wrong type count as absent. To take an event back, pop it from `batch.events`.
-  Result add(simdjson::dom::element root, std::string_view text, std::string_view cluster, EventBatch& batch);
+  Result add(const EventFields& fields, std::string_view text, std::string_view cluster, EventBatch& batch);
 
   // Parses and appends an event that was accepted before. Throws Error if it is none.
   void add_stored(std::string_view text, std::string_view cluster, EventBatch& batch);

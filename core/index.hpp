@@ -123,6 +123,7 @@ class Ledger : public virtual Past {
   virtual std::vector<int64_t> record(const Row& row, const Judgement& judgement) = 0;
 
   // What a late event may overturn.
+  virtual Time latest_lookup() = 0;  // no row after it has any
   virtual std::vector<RowId> rows_that_looked_up(int64_t key, Time event_time) = 0;
   virtual std::vector<Row> attempts(ObjectId object, Time since, Time until) = 0;  // edits without effect
   virtual Time latest_row_time(ObjectId object) = 0;

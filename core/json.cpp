@@ -1,11 +1,14 @@
 #include "core/json.hpp"
 
+#include <absl/container/inlined_vector.h>
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <cmath>
 #include <iterator>
 
+#include "core/bytes.hpp"
 #include "core/error.hpp"
 
 namespace kw {
@@ -15,6 +18,16 @@ simdjson::simdjson_result<simdjson::dom::element> parse(std::string_view text) {
   thread_local simdjson::dom::parser parser;
   if (text.empty()) return simdjson::EMPTY;  // its data may be null, which simdjson hands to memcpy
   return parser.parse(text.data(), text.size());
+}
+
+// Moves towards the next byte that may need an escape, and never past the last one.
+size_t skip_plain_text(std::string_view text, size_t at) {
+  for (; at + sizeof(Bytes) < text.size(); at += sizeof(Bytes)) {
+    const Bytes bytes = load_bytes(&text[at]);  // signed, so all beyond ASCII is below the space
+    const uint64_t special = to_bits((bytes < ' ') | (bytes == '"') | (bytes == '\\') | (bytes == 0x7f));
+    if (special != 0) return at + std::countr_zero(special);
+  }
+  return at;
 }
 
 class Printer {
@@ -88,20 +101,38 @@ class Printer {
   size_t depth_ = 0;
 };
 
+// Sorts the keys before it builds their values, which are then never moved.
+Value to_map(simdjson::dom::object object) {
+  thread_local const Value empty = Value::map({});
+  if (object.size() == 0) return empty;
+  struct Entry {
+    uint64_t start;  // of the key, as a number that sorts like it
+    std::string_view key;
+    simdjson::dom::element value;
+  };
+  absl::InlinedVector<Entry, 16> entries;
+  for (const auto [key, value] : object) {
+    uint64_t start = 0;
+    for (size_t i = 0; i < sizeof start; ++i) start = start << 8 | (i < key.size() ? key[i] & 0xff : 0);
+    entries.push_back({start, key, value});
+  }
+  // The parser lays keys out in their order, so a repeated one stays last.
+  std::ranges::sort(entries, [](const Entry& a, const Entry& b) {
+    return a.start != b.start ? a.start < b.start : std::pair(a.key, a.key.data()) < std::pair(b.key, b.key.data());
+  });
+  Members members;
+  members.reserve(entries.size());
+  for (const Entry& entry : entries) members.push_back({std::string(entry.key), to_value(entry.value)});
+  return Value::map(std::move(members));
+}
+
 }  // namespace
 
 Value to_value(simdjson::dom::element element) {
   using Type = simdjson::dom::element_type;
   switch (element.type()) {
-    case Type::OBJECT: {
-      const simdjson::dom::object object = element.get_object().value_unsafe();
-      static const Value empty = Value::map({});
-      if (object.size() == 0) return empty;
-      Members members;
-      members.reserve(object.size());
-      for (const auto field : object) members.push_back({std::string(field.key), to_value(field.value)});
-      return Value::map(std::move(members));
-    }
+    case Type::OBJECT:
+      return to_map(element.get_object().value_unsafe());
     case Type::ARRAY: {
       const simdjson::dom::array array = element.get_array().value_unsafe();
       List items;
@@ -140,6 +171,7 @@ void append_json_string(std::string& out, std::string_view text) {
   out += '"';
   size_t copied = 0;
   for (size_t i = 0; i < text.size(); ++i) {
+    i = skip_plain_text(text, i);
     unsigned char code = text[i];
     const bool c1_control = code == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
     if (code >= 0x20 && code != '"' && code != '\\' && code != 0x7f && !c1_control) continue;

@@ -1,10 +1,18 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace kw {
+
+inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+  for (const std::string_view choice : choices) {
+    if (choice == text) return true;
+  }
+  return false;
+}
 
 // The candidate that `word` most likely misspells, or "" if none is close.
 std::string_view nearest_spelling(std::string_view word, const std::vector<std::string_view>& candidates);

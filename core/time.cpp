@@ -53,6 +53,17 @@ std::optional<Time> parse_minute(std::string_view text) {
   return chrono::sys_days(date).time_since_epoch().count() * one_day + hour * one_hour + minute * one_minute;
 }
 
+// The microseconds of "30.123456", or a negative number. All eight digits are converted at once.
+Duration seconds_and_fraction(const char* text) {
+  uint64_t bytes = 0;
+  std::memcpy(&bytes, text + 1, 8);
+  bytes = ((bytes & ~0xffffULL) | (bytes & 0xff) << 8 | (text[0] & 0xff)) ^ 0x3030303030303030;
+  if (text[2] != '.' || ((bytes | (bytes + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0) != 0) return -1;
+  bytes = (bytes * 10 + (bytes >> 8)) & 0x00ff00ff00ff00ff;
+  bytes = (bytes * 100 + (bytes >> 16)) & 0x0000ffff0000ffff;
+  return static_cast<Duration>((bytes * 10'000 + (bytes >> 32)) & 0xffffffff);
+}
+
 // A log's times come in runs of one minute, so each thread remembers the last.
 struct Minute {
   char text[minute_length + 1] = "1970-01-01T00:00";
@@ -64,17 +75,21 @@ struct Minute {
 Time now() { return chrono::floor<chrono::microseconds>(chrono::system_clock::now()).time_since_epoch().count(); }
 
 // Not absl::ParseTime: this runs three times for every event, and that call takes as long as parsing the event.
-std::optional<Time> parse_time(std::string_view text) {
-  if (text.size() < 19 || text[minute_length] != ':') return std::nullopt;
+Time parse_time_or(std::string_view text, Time otherwise) {
+  if (text.size() < 19 || text[minute_length] != ':') return otherwise;
   thread_local Minute last;
   if (std::memcmp(text.data(), last.text, minute_length) != 0) {
     const auto minute = parse_minute(text);
-    if (!minute) return std::nullopt;
+    if (!minute) return otherwise;
     text.copy(last.text, minute_length);
     last.time = *minute;
   }
+  if (text.size() == formatted_time_length && text.back() == 'Z') {
+    const Duration rest = seconds_and_fraction(&text[minute_length + 1]);
+    if (rest >= 0 && rest < one_minute) return last.time + rest;
+  }
   const int second = digits(text, 17, 2);
-  if (second < 0 || second > 60) return std::nullopt;
+  if (second < 0 || second > 60) return otherwise;
 
   size_t at = 19;
   Duration fraction = 0;
@@ -85,7 +100,7 @@ std::optional<Time> parse_time(std::string_view text) {
     }
   }
   const auto offset = zone_offset(text.substr(at));
-  return offset ? std::optional(last.time + second * one_second + fraction - *offset) : std::nullopt;
+  return offset ? last.time + second * one_second + fraction - *offset : otherwise;
 }
 
 void append_time(std::string& out, Time time) {

@@ -23,7 +23,11 @@ constexpr Time latest_time = std::numeric_limits<Time>::max() / 2;
 Time now();
 
 // RFC 3339, with any number of fraction digits. A space may stand for the T, and no zone means UTC.
-std::optional<Time> parse_time(std::string_view text);
+Time parse_time_or(std::string_view text, Time otherwise);
+inline std::optional<Time> parse_time(std::string_view text) {
+  const Time time = parse_time_or(text, earliest_time);
+  return time != earliest_time ? std::optional(time) : std::nullopt;
+}
 
 // "2027-01-02T14:38:30.123456Z", as the apiserver writes it.
 constexpr size_t formatted_time_length = 27;

@@ -15,33 +15,28 @@ Members::const_iterator position_of(const Members& members, std::string_view key
 
 }  // namespace
 
-Value::Value(const Value& other) = default;
-Value::Value(Value&& other) noexcept = default;
-Value::~Value() = default;
-
-// Both assignments go through a temporary, because `other` may be a child of this value.
-Value& Value::operator=(const Value& other) {
-  if (this != &other) *this = Value(other);
-  return *this;
+Value::Value(Kind kind, std::unique_ptr<const Shared> content) : cell_{.length = shared_mark, .kind = kind} {
+  const void* const address = content.release();
+  std::memcpy(cell_.bytes.data(), &address, sizeof address);
 }
 
-Value& Value::operator=(Value&& other) noexcept {
-  auto taken = std::move(other.data_);
-  data_ = std::move(taken);
-  return *this;
+void Value::release(const Shared* content) {
+  if (content->users_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete content;
 }
 
-Value Value::unsigned_integer(uint64_t number) {
-  Value value;
-  value.data_ = number;
-  return value;
+Value::Value(std::string_view text) : cell_{.kind = Kind::string} {
+  if (text.size() > cell_.bytes.size()) {
+    *this = std::string(text);
+  } else {
+    cell_.length = static_cast<uint8_t>(text.copy(cell_.bytes.data(), text.size()));
+  }
 }
 
-Value Value::list(List items) {
-  Value value;
-  value.data_ = std::make_shared<const List>(std::move(items));
-  return value;
-}
+Value::Value(std::string text)
+    : Value(text.size() > Cell().bytes.size() ? Value(Kind::string, std::make_unique<Box<std::string>>(std::move(text)))
+                                              : Value(std::string_view(text))) {}
+
+Value Value::list(List items) { return Value(Kind::list, std::make_unique<Box<List>>(std::move(items))); }
 
 Value Value::strings(const std::vector<std::string>& texts) { return list({texts.begin(), texts.end()}); }
 
@@ -62,13 +57,11 @@ Value Value::map(Members members) {
     }
     members = std::move(sorted);
   }
-  Value value;
-  value.data_ = std::make_shared<const Members>(std::move(members));
-  return value;
+  return Value(Kind::map, std::make_unique<Box<Members>>(std::move(members)));
 }
 
 double Value::as_double() const {
-  if (kind() == Kind::real) return std::get<double>(data_);
+  if (kind() == Kind::real) return held<double>();
   return kind() == Kind::integer ? static_cast<double>(as_int()) : static_cast<double>(as_unsigned());
 }
 
@@ -81,21 +74,19 @@ std::vector<std::string> Value::as_strings() const {
 
 const List& Value::items() const {
   static const List none;
-  return is_list() ? *std::get<std::shared_ptr<const List>>(data_) : none;
+  return is_list() ? content<List>() : none;
 }
 
 const Members& Value::members() const {
   static const Members none;
-  return is_map() ? *std::get<std::shared_ptr<const Members>>(data_) : none;
-}
-
-const Opaque* Value::opaque() const {
-  return kind() == Kind::opaque ? std::get<std::shared_ptr<const Opaque>>(data_).get() : nullptr;
+  return is_map() ? content<Members>() : none;
 }
 
 const Value* Value::find(std::string_view key) const {
   const Members& all = members();
-  const auto at = position_of(all, key);
+  // Most keys of a small map differ from this one in length, which is quicker to see than their order.
+  constexpr size_t few = 24;
+  const auto at = all.size() > few ? position_of(all, key) : std::ranges::find(all, key, &Member::key);
   return at != all.end() && at->key == key ? &at->value : nullptr;
 }
 
@@ -131,14 +122,18 @@ bool Value::operator==(const Value& other) const {
     return signed_one >= 0 && static_cast<uint64_t>(signed_one) == as_unsigned() + other.as_unsigned();
   }
   switch (kind()) {
+    case Kind::real:
+      return as_double() == other.as_double();
+    case Kind::string:
+      return as_string() == other.as_string();
     case Kind::list:
-      return items() == other.items();
+      return shared() == other.shared() || items() == other.items();
     case Kind::map:
-      return members() == other.members();
+      return shared() == other.shared() || members() == other.members();
     case Kind::opaque:
       return opaque()->equals(*other.opaque());
     default:
-      return data_ == other.data_;
+      return held<uint64_t>() == other.held<uint64_t>();
   }
 }
 

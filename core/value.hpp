@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <variant>
+#include <utility>
 #include <vector>
 
 namespace kw {
@@ -15,10 +18,19 @@ struct Member;
 using List = std::vector<Value>;
 using Members = std::vector<Member>;
 
-// Base of the values that JSON lacks and CEL has, such as timestamps and optionals.
-class Opaque {
+// What the copies of a Value share.
+class Shared {
  public:
-  virtual ~Opaque() = default;
+  virtual ~Shared() = default;
+
+ private:
+  friend class Value;
+  mutable std::atomic<size_t> users_ = 1;
+};
+
+// Base of the values that JSON lacks and CEL has, such as timestamps and optionals.
+class Opaque : public Shared {
+ public:
   virtual bool equals(const Opaque& other) const = 0;
   virtual Value to_json() const = 0;
 };
@@ -32,29 +44,35 @@ class Value {
   Value() = default;
   Value(std::nullptr_t) {}
   template <std::same_as<bool> Bool>
-  Value(Bool truth) : data_(truth) {}
+  Value(Bool truth) : Value(Kind::boolean, truth) {}
   template <std::integral Integer>
-  requires(!std::same_as<Integer, bool>) Value(Integer number) : data_(static_cast<int64_t>(number)) {}
-  Value(double number) : data_(number) {}
-  Value(std::string text) : data_(std::move(text)) {}
-  Value(std::string_view text) : data_(std::in_place_type<std::string>, text) {}
+  requires(!std::same_as<Integer, bool>) Value(Integer number) : Value(Kind::integer, static_cast<int64_t>(number)) {}
+  Value(double number) : Value(Kind::real, number) {}
+  Value(std::string text);
+  Value(std::string_view text);
   Value(const char* text) : Value(std::string_view(text)) {}
-  explicit Value(std::shared_ptr<const Opaque> opaque) : data_(std::move(opaque)) {}
+  explicit Value(std::unique_ptr<const Opaque> opaque) : Value(Kind::opaque, std::move(opaque)) {}
 
-  // Defined out of line: inlining the variant's switches doubles compile times.
-  Value(const Value& other);
-  Value(Value&& other) noexcept;
-  Value& operator=(const Value& other);
-  Value& operator=(Value&& other) noexcept;
-  ~Value();
+  Value(const Value& other) : cell_(other.cell_) {
+    if (is_shared()) shared()->users_.fetch_add(1, std::memory_order_relaxed);
+  }
+  Value(Value&& other) noexcept : cell_(std::exchange(other.cell_, {})) {}
+  // By value, because `other` may be a child of this.
+  Value& operator=(Value other) noexcept {
+    std::swap(cell_, other.cell_);
+    return *this;
+  }
+  ~Value() {
+    if (is_shared()) release(shared());
+  }
 
-  static Value unsigned_integer(uint64_t number);
+  static Value unsigned_integer(uint64_t number) { return Value(Kind::unsigned_integer, number); }
   static Value list(List items);
   static Value strings(const std::vector<std::string>& texts);
   // Sorts by key. Of two equal keys the later wins, as in the apiserver's decoder.
   static Value map(Members members);
 
-  Kind kind() const { return static_cast<Kind>(data_.index()); }
+  Kind kind() const { return cell_.kind; }
   bool is_null() const { return kind() == Kind::null; }
   bool is_bool() const { return kind() == Kind::boolean; }
   bool is_number() const { return kind() >= Kind::integer && kind() <= Kind::real; }
@@ -62,15 +80,18 @@ class Value {
   bool is_list() const { return kind() == Kind::list; }
   bool is_map() const { return kind() == Kind::map; }
 
-  bool as_bool() const { return is_bool() && std::get<bool>(data_); }
-  int64_t as_int() const { return kind() == Kind::integer ? std::get<int64_t>(data_) : 0; }
-  uint64_t as_unsigned() const { return kind() == Kind::unsigned_integer ? std::get<uint64_t>(data_) : 0; }
+  bool as_bool() const { return is_bool() && held<bool>(); }
+  int64_t as_int() const { return kind() == Kind::integer ? held<int64_t>() : 0; }
+  uint64_t as_unsigned() const { return kind() == Kind::unsigned_integer ? held<uint64_t>() : 0; }
   double as_double() const;  // converts any number
-  std::string_view as_string() const { return is_string() ? std::get<std::string>(data_) : std::string_view(); }
+  std::string_view as_string() const {
+    if (!is_shared()) return {cell_.bytes.data(), cell_.length};
+    return is_string() ? content<std::string>() : std::string_view();
+  }
   std::vector<std::string> as_strings() const;
   const List& items() const;
   const Members& members() const;  // sorted by key
-  const Opaque* opaque() const;
+  const Opaque* opaque() const { return kind() == Kind::opaque ? static_cast<const Opaque*>(shared()) : nullptr; }
 
   const Value* find(std::string_view key) const;
   const Value& operator[](std::string_view key) const;
@@ -82,9 +103,41 @@ class Value {
   bool operator==(const Value& other) const;
 
  private:
-  std::variant<std::monostate, bool, int64_t, uint64_t, double, std::string, std::shared_ptr<const List>,
-               std::shared_ptr<const Members>, std::shared_ptr<const Opaque>>
-      data_;
+  // Not a std::variant: rules copy and drop values all the time, and here that costs one test.
+  struct alignas(8) Cell {
+    std::array<char, 22> bytes{};  // a short string, a number or a pointer to what is shared
+    uint8_t length = 0;            // of a short string, or `shared_mark`
+    Kind kind = Kind::null;
+  };
+  static constexpr uint8_t shared_mark = 0xff;
+
+  template <class Content>
+  struct Box final : Shared {
+    explicit Box(Content held) : content(std::move(held)) {}
+    Content content;
+  };
+
+  template <class Scalar>
+  requires std::is_arithmetic_v<Scalar> Value(Kind kind, Scalar scalar) : cell_{.kind = kind} {
+    std::memcpy(cell_.bytes.data(), &scalar, sizeof scalar);
+  }
+  Value(Kind kind, std::unique_ptr<const Shared> content);
+  static void release(const Shared* content);
+
+  template <class Scalar>
+  Scalar held() const {
+    Scalar scalar;
+    std::memcpy(&scalar, cell_.bytes.data(), sizeof scalar);
+    return scalar;
+  }
+  bool is_shared() const { return cell_.length == shared_mark; }
+  const Shared* shared() const { return static_cast<const Shared*>(held<const void*>()); }
+  template <class Content>
+  const Content& content() const {
+    return static_cast<const Box<Content>*>(shared())->content;
+  }
+
+  Cell cell_;
 };
 
 struct Member {

@@ -10,6 +10,7 @@
 
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "core/text.hpp"
 
 namespace kw {
 namespace {
@@ -17,10 +18,6 @@ namespace {
 // Aliases let a few lines expand without bound.
 constexpr int64_t max_expanded_bytes = int64_t{96} << 20;
 constexpr int max_depth = 512;
-
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), text) != words.end();
-}
 
 // kubectl follows YAML 1.1, where "yes" and "off" are booleans and a leading 0 means octal.
 Value typed_scalar(const std::string& text) {

@@ -15,13 +15,7 @@ namespace {
 
 constexpr std::string_view no_time = "the event has no readable time";
 
-bool is_native_field(std::string_view key) {
-  return key == "kind" || key == "apiVersion" || key == "level" || key == "auditID" || key == "stage" ||
-         key == "requestURI" || key == "verb" || key == "user" || key == "sourceIPs" || key == "userAgent" ||
-         key == "objectRef" || key == "responseStatus" || key == "requestReceivedTimestamp" ||
-         key == "stageTimestamp" || key == "annotations" || key == "requestObject" || key == "responseObject" ||
-         key == "impersonatedUser" || key == "authenticationMetadata" || key == "metadata" || key == "timestamp";
-}
+bool is_native_field(std::string_view key) { return event_key(key) != EventKey::other; }
 
 // One of these shows that a shipper merged its fields into the event. Without one, unknown fields are the apiserver's.
 bool is_shipper_field(std::string_view key) {
@@ -67,23 +61,19 @@ Value with_time(const Value& event, std::optional<Time> logged_at) {
 
 }  // namespace
 
-// Inlined, each comparison of keys is a few instructions rather than a call.
-[[gnu::flatten]] Outline::Outline(element object) {
-  bool has_id = false, has_request = false, has_method = false;
-  for_each_member(object, [&](std::string_view key, element value) {
-    if (key == "auditID") {
-      has_id = true;
-    } else if (key == "stage" || key == "user" || key == "objectRef" || key == "stageTimestamp") {
-      has_request = true;
-    } else if (key == "requestObject" || key == "responseObject") {
-      has_lost_body |= value.is_string() && lost_body_cause(text_of(value));
-    } else if (!is_native_field(key)) {
-      has_shipper_fields = has_shipper_fields || is_shipper_field(key);
-      has_method |= key == "method";
-    }
+Outline::Outline(const EventFields& members) : fields(members) {
+  is_event = fields.has(EventKey::audit_id) && (fields.has(EventKey::stage) || fields.has(EventKey::user) ||
+                                                fields.has(EventKey::object) || fields.has(EventKey::stage_time));
+  if (!is_event) return;
+  for (const EventKey body : {EventKey::request, EventKey::response}) {
+    has_lost_body = has_lost_body || (!fields.text(body).empty() && lost_body_cause(fields.text(body)));
+  }
+  if (!fields.has(EventKey::other)) return;
+  for_each_member(fields.root(), [&](std::string_view key, element /*value*/) {
+    has_shipper_fields = has_shipper_fields || is_shipper_field(key);
+    // Rancher's log has an auditID too, and so do the records that this program prints.
+    is_event = is_event && key != "method";
   });
-  // Rancher's log has an auditID too, and so do the records that this program prints.
-  is_event = has_id && has_request && !has_method;
 }
 
 std::string_view Collector::add(const FoundEvent& found) {
@@ -94,14 +84,14 @@ std::string_view Collector::add(const FoundEvent& found) {
 std::string_view Collector::add_unredacted(const FoundEvent& found) {
   std::string_view text = found.text;
   if (found.outline.has_shipper_fields) {
-    text = write_native_fields(found.root);
+    text = write_native_fields(found.outline.fields.root());
   } else if (text.empty()) {
     writer_.clear();
-    text = writer_.value(found.root).text();
+    text = writer_.value(found.outline.fields.root()).text();
   }
   if (!found.outline.has_lost_body && found.cut_cause.empty()) {
     const Chunk* chunk = text.data() == found.text.data() ? found.chunk : nullptr;
-    const std::string_view fault = add_parsed(found.root, keep(text, chunk), found.cluster);
+    const std::string_view fault = add_parsed(found.outline.fields, keep(text, chunk), found.cluster);
     if (fault != no_time) return fault;
   }
 
@@ -113,11 +103,11 @@ std::string_view Collector::add_text(std::string_view text, std::string_view clu
   simdjson::dom::parser parser;
   element root;
   if (const auto error = parser.parse(text.data(), text.size()).get(root)) return simdjson::error_message(error);
-  return add_parsed(root, keep(text, nullptr), cluster);
+  return add_parsed(EventFields(root), keep(text, nullptr), cluster);
 }
 
-std::string_view Collector::add_parsed(element root, std::string_view text, std::string_view cluster) {
-  const EventParser::Result result = event_parser_.add(root, text, cluster, delivery_.batch);
+std::string_view Collector::add_parsed(const EventFields& fields, std::string_view text, std::string_view cluster) {
+  const EventParser::Result result = event_parser_.add(fields, text, cluster, delivery_.batch);
   if (result == EventParser::Result::not_an_event) return "the event has no auditID or no verb";
   return result == EventParser::Result::no_time ? no_time : "";
 }
@@ -188,9 +178,7 @@ Delivery Collector::take() {
   if (unlisted_ > 0) delivery_.quarantined.back().cause += fmt::format("; and {} more after it", unlisted_);
 
   ready_bytes_ = unlisted_ = 0;
-  Delivery taken = std::exchange(delivery_, {});
-  delivery_.batch.events.reserve(taken.batch.events.size() + taken.batch.events.size() / 4);
-  return taken;
+  return std::exchange(delivery_, {});
 }
 
 }  // namespace kw::ingest

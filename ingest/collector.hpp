@@ -5,17 +5,18 @@
 #include <string_view>
 
 #include "core/delivery.hpp"
-#include "core/dom.hpp"
+#include "core/event_fields.hpp"
 #include "core/event_parser.hpp"
 #include "ingest/envelopes/envelopes.hpp"
 #include "ingest/split/splitter.hpp"
 
 namespace kw::ingest {
 
-// What one pass over an object's keys shows.
+// What an object's top-level members show.
 struct Outline {
-  explicit Outline(element object);
+  explicit Outline(const EventFields& members);
 
+  const EventFields& fields;
   bool is_event = false;
   bool has_shipper_fields = false;
   bool has_lost_body = false;
@@ -23,9 +24,8 @@ struct Outline {
 
 // An object that is an audit event.
 struct FoundEvent {
-  element root;
-  Outline outline;
-  std::string_view text;         // of `root` on one line, if that is at hand
+  const Outline& outline;
+  std::string_view text;         // of it on one line, if that is at hand
   const Chunk* chunk = nullptr;  // if `text` lies in it
   std::string_view cluster;
   std::optional<Time> logged_at;  // stands in for a time of its own
@@ -36,6 +36,13 @@ struct FoundEvent {
 class Collector {
  public:
   explicit Collector(std::string redaction_key) : redaction_key_(std::move(redaction_key)) {}
+
+  void expect(size_t events) { delivery_.batch.events.reserve(events); }
+
+  // See EventParser::parse_native.
+  const EventFields* parse_native(std::string_view text, std::string_view cluster) {
+    return event_parser_.parse_native(text, cluster, delivery_.batch);
+  }
 
   // Returns why the event is unusable, or "".
   std::string_view add(const FoundEvent& found);
@@ -50,7 +57,7 @@ class Collector {
   // Each of these returns what `add` does.
   std::string_view add_unredacted(const FoundEvent& found);
   std::string_view add_text(std::string_view text, std::string_view cluster);
-  std::string_view add_parsed(element root, std::string_view text, std::string_view cluster);
+  std::string_view add_parsed(const EventFields& fields, std::string_view text, std::string_view cluster);
   std::string_view add_without_bodies(std::string_view text, std::string_view cluster);
   std::string_view redact_last(std::string_view cluster);
 

@@ -18,10 +18,17 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int max_workers = 8;
+// Each job becomes a block, and larger ones compress better. Many workers get smaller jobs, to bound memory.
+constexpr size_t bytes_for_all_jobs = 4 * delivery_bytes;
 // Bounds a job's memory where records are tiny.
 constexpr size_t max_job_records = 50'000;
 // How long events from a slow pipe wait for company.
 constexpr auto max_wait = std::chrono::milliseconds(400);
+
+int worker_count() {
+  cpu_set_t usable;
+  return sched_getaffinity(0, sizeof usable, &usable) == 0 ? std::clamp(CPU_COUNT(&usable), 1, max_workers) : 1;
+}
 
 struct File {
   InputFile input;
@@ -56,9 +63,9 @@ class JobMaker {
 
   Job next() {
     Job job{.turn = turns_++};
-    job.chunk.records.reserve(delivery_bytes / 1024);
+    job.chunk.records.reserve(job_bytes_ / 1024);
     const auto deadline = Clock::now() + max_wait;
-    while (!is_done() && job.chunk.bytes < delivery_bytes && job.chunk.records.size() < max_job_records) {
+    while (!is_done() && job.chunk.bytes < job_bytes_ && job.chunk.records.size() < max_job_records) {
       read_some(job);
       job.urgent = is_done() || (!file_->input.size && Clock::now() > deadline);
       if (job.urgent) break;
@@ -109,6 +116,7 @@ class JobMaker {
     raw_.reset();
   }
 
+  const size_t job_bytes_ = std::clamp(bytes_for_all_jobs / worker_count(), delivery_bytes, 2 * delivery_bytes);
   std::span<const File> files_;
   size_t next_file_ = 0;
   const File* file_ = nullptr;
@@ -119,12 +127,6 @@ class JobMaker {
   uint64_t bytes_of_closed_ = 0;
   uint64_t turns_ = 0;
 };
-
-// One more than there are cores, since a worker also waits: for the file, and for its turn.
-int worker_count() {
-  cpu_set_t usable;
-  return sched_getaffinity(0, sizeof usable, &usable) == 0 ? std::clamp(CPU_COUNT(&usable) + 1, 1, max_workers) : 1;
-}
 
 std::vector<File> list_all(const std::vector<std::string>& paths) {
   std::vector<File> files;
@@ -173,24 +175,25 @@ class Load {
       while (true) {
         std::unique_lock lock(reading_);
         if (jobs_.is_done() || writer_.has_failed()) return;
-        const Job job = jobs_.next();
+        Job job = jobs_.next();
         // A huge record needs much memory to parse, so no other is read meanwhile.
         const auto is_huge = [](const Record& record) { return record.text.size() > delivery_bytes / 2; };
         if (std::ranges::none_of(job.chunk.records, is_huge)) lock.unlock();
-        deliver(job, reader);
+        deliver(std::move(job), reader);
       }
     } catch (...) {
       writer_.fail(std::current_exception());
     }
   }
 
-  void deliver(const Job& job, RecordReader& reader) {
+  void deliver(Job job, RecordReader& reader) {
     const auto write = [&](Delivery delivery) {
-      delivery.urgent = job.urgent;
+      delivery.urgency = Urgency::bulk;
       writer_.write(job.turn, std::move(delivery));
     };
     // Only compressed envelopes make a job grow that far.
     RecordReader::Input input{.cluster = options_.cluster, .overflow = write, .overflow_bytes = 3 * delivery_bytes};
+    reader.expect(job.chunk.records.size());
     std::vector<Tally> tallies(job.segments.size());
     for (size_t i = 0; i < tallies.size(); ++i) {
       const Segment& segment = job.segments[i];
@@ -201,9 +204,11 @@ class Load {
       if (!segment.error.empty()) reader.quarantine_rest(segment.error, input, tallies[i]);
       if (!segment.unsupported.empty()) ++tallies[i].skipped[segment.unsupported];
     }
-    write(reader.take());
-    if (!writer_.has_failed()) account(job, tallies);
-    writer_.end_turn();
+    Delivery last = reader.take();
+    last.urgency = job.urgent ? Urgency::prompt : Urgency::bulk;
+    const uint64_t turn = job.turn;
+    writer_.end_turn(turn, std::move(last),
+                     [this, job = std::move(job), tallies = std::move(tallies)] { account(job, tallies); });
   }
 
   // Runs within the job's turn, so one at a time and in order.

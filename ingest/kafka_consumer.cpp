@@ -21,6 +21,9 @@ using namespace std::chrono_literals;
 
 constexpr auto gather_time = 50ms;  // how long messages may wait to share a delivery
 constexpr auto survey_period = 2s;
+constexpr size_t messages_at_once = 64;  // between looks at the clock
+// With more than this left to read, nobody is waiting for the events at hand.
+constexpr int64_t backlog_messages = 20'000;
 
 const KafkaProperties consumer_defaults = {
     {"queued.max.messages.kbytes", "16384"},
@@ -104,13 +107,22 @@ class KafkaConsumer::Reader {
 
   void gather() {
     const Clock::time_point end = Clock::now() + gather_time;
-    while (decoder_.ready_bytes() < delivery_bytes / 2) {
+    while (decoder_.ready_bytes() < delivery_bytes) {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(end - Clock::now()).count();
       if (left <= 0) return;
-      KafkaPointer<rd_kafka_message_t> message(rd_kafka_consumer_poll(client_.get(), 0));
-      if (!message) message.reset(rd_kafka_consumer_poll(client_.get(), wake_fetcher() ? 5 : static_cast<int>(left)));
-      if (message) take(*message);
+      if (take_messages(0, messages_at_once) == 0) take_messages(wake_fetcher() ? 5 : static_cast<int>(left), 1);
     }
+  }
+
+  // Returns how many there were.
+  size_t take_messages(int timeout_ms, size_t wanted) {
+    size_t count = 0;
+    for (; count < wanted && decoder_.ready_bytes() < delivery_bytes; ++count) {
+      const KafkaPointer<rd_kafka_message_t> message(rd_kafka_consumer_poll(client_.get(), timeout_ms));
+      if (!message) break;
+      take(*message);
+    }
+    return count;
   }
 
   // librdkafka 2.0 rests for a second each time its queue fills up, unless it is given a request for that broker.
@@ -172,6 +184,7 @@ class KafkaConsumer::Reader {
     for (auto& [number, partition] : partitions_) {
       if (std::exchange(partition.moved, false) && partition.read) {
         delivery.positions.push_back({partition.source, partition.read->to_string()});
+        if (lag_of(number, partition) > backlog_messages) delivery.urgency = Urgency::bulk;
       }
     }
     if (delivery.positions.empty() && delivery.batch.events.empty() && delivery.quarantined.empty()) return;

@@ -3,6 +3,8 @@
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -17,9 +19,10 @@ class OrderedWriter {
   // Waits for the receipts, which point to this.
   ~OrderedWriter();
 
-  // Turns count from 0. Each writes once or more, and then ends.
+  // Turns count from 0. Each may write any number of times, which waits for the turn, and then ends.
   void write(uint64_t turn, Delivery delivery);
-  void end_turn();
+  // Writes `last` and runs `then` once it is that turn, perhaps on another thread. Waits only if it is far ahead.
+  void end_turn(uint64_t turn, Delivery last, std::function<void()> then);
 
   // Nothing is written after a failure, and nobody waits for a turn.
   void fail(std::exception_ptr error);
@@ -29,13 +32,20 @@ class OrderedWriter {
   Receipt finish();
 
  private:
-  void wait_for(uint64_t turn);
+  struct Ending {
+    Delivery last;
+    std::function<void()> then;
+  };
+
+  // Unlocks meanwhile. Returns false after a failure.
+  bool enqueue(Delivery delivery, std::unique_lock<std::mutex>& lock);
 
   Sink& sink_;
   const std::shared_ptr<bool> broken_ = std::make_shared<bool>(false);
   std::mutex mutex_;
   std::condition_variable changed_;
   uint64_t turn_ = 0;
+  std::map<uint64_t, Ending> early_;
   size_t in_flight_ = 0;
   Receipt total_;
   std::exception_ptr error_;

@@ -4,10 +4,10 @@
 
 #include <vector>
 
+#include "core/bytes.hpp"
 #include "ingest/collector.hpp"
 #include "ingest/envelopes/salvage.hpp"
 #include "ingest/limits.hpp"
-#include "ingest/split/bytes.hpp"
 #include "ingest/stream/source.hpp"
 
 namespace kw::ingest {
@@ -144,6 +144,9 @@ class RecordReader::Unwrapper {
   Kind read_json(std::string_view text, const Context& context, const Way& way) {
     if (way.layer >= max_layers) return quarantine("too many envelopes", text);
     if (has_more_values(text, max_event_values)) return read_oversize(text, Cut::nothing, context, way);
+    if (const EventFields* native = collector.parse_native(text, cluster_of(context))) {
+      if (const Outline outline(*native); outline.is_event) return add_event(outline, text, context, way);
+    }
     element root;
     if (const auto error = layers_[way.layer].parser.parse(text.data(), text.size(), false).get(root)) {
       return recover(text, simdjson::error_message(error), context, way);
@@ -262,7 +265,8 @@ class RecordReader::Unwrapper {
   // `text` is that of `value`, where it is at hand.
   Kind unwrap(element value, std::string_view text, const Context& context, Way way) {
     if (value.is_object()) {
-      if (const Outline outline(value); outline.is_event) return add_event(value, outline, text, context, way);
+      const EventFields fields(value);
+      if (const Outline outline(fields); outline.is_event) return add_event(outline, text, context, way);
     }
     if (++way.envelopes > max_envelopes) return other_json;
     way.was_resplit = false;
@@ -332,16 +336,19 @@ class RecordReader::Unwrapper {
 
   static bool is_digits(std::string_view text) { return !text.empty() && text.find_first_not_of("0123456789") == npos; }
 
-  Kind add_event(element root, const Outline& outline, std::string_view text, const Context& context, const Way& way) {
+  std::string_view cluster_of(const Context& context) const {
+    const std::string_view cluster = input_->cluster.empty() ? context.cluster : input_->cluster;
+    return cluster.empty() ? "default" : cluster;
+  }
+
+  Kind add_event(const Outline& outline, std::string_view text, const Context& context, const Way& way) {
     std::optional<Context> merged;
-    if (outline.has_shipper_fields) note_context(root, merged.emplace(context));
+    if (outline.has_shipper_fields) note_context(outline.fields.root(), merged.emplace(context));
     const Context& known = merged ? *merged : context;
-    const std::string& cluster = input_->cluster.empty() ? known.cluster : input_->cluster;
-    const std::string_view fault = collector.add({.root = root,
-                                                  .outline = outline,
+    const std::string_view fault = collector.add({.outline = outline,
                                                   .text = text,
                                                   .chunk = way.chunk,
-                                                  .cluster = cluster.empty() ? "default" : std::string_view(cluster),
+                                                  .cluster = cluster_of(known),
                                                   .logged_at = known.time,
                                                   .cut_cause = way.cut_cause});
     if (!fault.empty()) return quarantine(fault, text);
@@ -376,6 +383,7 @@ void RecordReader::quarantine_rest(std::string_view cause, const Input& input, T
   unwrapper_->quarantine(cause, "");
 }
 
+void RecordReader::expect(size_t events) { unwrapper_->collector.expect(events); }
 Delivery RecordReader::take() { return unwrapper_->collector.take(); }
 size_t RecordReader::ready_bytes() const { return unwrapper_->collector.ready_bytes(); }
 

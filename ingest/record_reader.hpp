@@ -28,6 +28,8 @@ class RecordReader {
   explicit RecordReader(std::string redaction_key);
   ~RecordReader();
 
+  // Makes room for about this many events.
+  void expect(size_t events);
   // `records` are some of those in `chunk`.
   void read(const Chunk& chunk, std::span<const Record> records, const Input& input, Tally& tally);
   // Notes that the input could not be read to its end.

@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <array>
 
+#include "core/bytes.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/json.hpp"
 #include "core/pointer.hpp"
-#include "ingest/split/bytes.hpp"
 
 namespace kw::ingest {
 namespace {

@@ -6,7 +6,8 @@ export KW_TOOLS
 
 build_packages=(g++ cmake ninja-build ccache pkg-config libsimdjson-dev librdkafka-dev libboost1.81-dev
   libboost-url1.81-dev libsqlite3-dev libspdlog-dev libfmt-dev libgtest-dev libgmock-dev libzstd-dev libisal-dev
-  libssl-dev libre2-dev libyaml-cpp-dev libcli11-dev libxxhash-dev libabsl-dev prometheus-cpp-dev ca-certificates)
+  libssl-dev libre2-dev libyaml-cpp-dev libcli11-dev libxxhash-dev libabsl-dev prometheus-cpp-dev libmimalloc-dev
+  ca-certificates)
 test_packages=(python3-pytest python3-yaml jq openssl sqlite3 zstd)
 packaging_packages=(dpkg-dev file)
 

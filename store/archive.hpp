@@ -67,7 +67,7 @@ class Archive {
   void forget();
 
  private:
-  static constexpr size_t cache_bytes = 12 << 20;
+  static constexpr size_t cache_bytes = 10 << 20;
 
   Connection& db_;
   Cache<Seq, std::shared_ptr<Block>> blocks_{cache_bytes};

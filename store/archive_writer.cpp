@@ -72,7 +72,7 @@ std::vector<bool> ArchiveWriter::find_duplicates(std::span<const Event> events) 
   std::vector<Key> keys;
   keys.reserve(events.size());
   for (const Event& event : events) {
-    keys.push_back({event.time, audit_id_key(event.audit_id), static_cast<uint32_t>(keys.size())});
+    keys.push_back({event.time, event.id_key, static_cast<uint32_t>(keys.size())});
   }
   if (!std::ranges::is_sorted(keys)) std::ranges::sort(keys);
 

@@ -3,6 +3,8 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <array>
+#include <utility>
+#include <vector>
 
 #include "core/hash.hpp"
 
@@ -28,16 +30,24 @@ std::array<size_t, probes> bits_of(Term term, size_t filter_bytes) {
 Term term(Facet facet, std::string_view value) { return quick_hash(value, static_cast<uint64_t>(facet)); }
 
 std::string build_filter(std::span<const Event> events) {
-  absl::flat_hash_set<Term> terms(events.size());
+  // Repeats that this table misses only make the filter a little larger.
+  std::array<Term, 4096> recent{};
+  std::vector<Term> terms;
+  const auto add = [&](Facet facet, std::string_view value) {
+    const Term each = term(facet, value);
+    if (std::exchange(recent[each % recent.size()], each) != each || each == 0) terms.push_back(each);
+  };
   absl::flat_hash_set<const Caller*> callers;
   for (const Event& event : events) {
     if (callers.insert(event.caller).second) {
-      terms.insert({term(Facet::cluster, event.caller->cluster), term(Facet::caller, event.caller->key)});
+      add(Facet::cluster, event.caller->cluster);
+      add(Facet::caller, event.caller->key);
     }
-    terms.insert({term(Facet::resource, event.resource), term(Facet::ns, event.ns), term(Facet::name, event.name)});
-    for (const Returned& returned : event.returned) {
-      if (event.name.empty()) terms.insert(term(Facet::name, returned.name));
-    }
+    add(Facet::resource, event.resource);
+    add(Facet::ns, event.ns);
+    add(Facet::name, event.name);
+    if (!event.name.empty()) continue;
+    for (const Returned& returned : event.returned) add(Facet::name, returned.name);
   }
   std::string filter(terms.size() * bits_per_term / 8 + 8, '\0');
   for (const Term each : terms) {

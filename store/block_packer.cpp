@@ -1,13 +1,15 @@
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <memory>
 
+#include "core/bytes.hpp"
 #include "core/hash.hpp"
 #include "store/block.hpp"
 #include "store/block_filter.hpp"
+#include "store/byte_buffer.hpp"
 #include "store/compression.hpp"
 #include "store/varint.hpp"
 
@@ -19,9 +21,7 @@ constexpr size_t uuid_length = 36;
 // Longer runs rarely repeat whole, so they go to zstd without a look-up.
 constexpr size_t max_piece_bytes = 2048;
 // Reading one event decompresses one frame of bodies. Smaller frames are quicker to read, and compress worse.
-constexpr size_t body_frame_bytes = 900 << 10;
-// Buffers that an unusually large block has grown past this are given back.
-constexpr size_t max_kept_bytes = 8 << 20;
+constexpr size_t body_frame_bytes = 2 << 20;
 
 constexpr std::array<int8_t, 256> hex_values = [] {
   std::array<int8_t, 256> values{};
@@ -40,30 +40,29 @@ class Packer {
       add_event(event);
       put_varint(steps_, end_of_event);
       if (bodies_.size() >= body_frame_bytes || &event == &events.back()) {
-        append_compressed(bodies_, body_frames_);
+        append_compressed(bodies_.view(), body_frames_);
         bodies_.clear();
       }
     }
     std::string data;
     put_varint(data, ids_.size());
-    data += ids_;
+    data += ids_.view();
     put_varint(data, steps_.size());
-    steps_ += piece_text_;
-    append_compressed(steps_, data);
-    data += body_frames_;
+    steps_ += piece_text_.view();
+    append_compressed(steps_.view(), data);
+    data += body_frames_.view();
 
     pieces_.clear();
     habits_.clear();
-    for (std::string* stream : {&steps_, &ids_, &piece_text_, &bodies_, &body_frames_}) {
-      stream->clear();
-      if (stream->capacity() > max_kept_bytes) std::string().swap(*stream);
-    }
+    latest_ = nullptr;
+    for (ByteBuffer* stream : {&steps_, &ids_, &piece_text_, &body_frames_}) stream->clear();
     return data;
   }
 
  private:
   struct Piece {
-    std::string_view text;
+    uint32_t start = 0;  // in the piece stream
+    uint32_t length = 0;
     uint32_t number = 0;
   };
 
@@ -73,11 +72,18 @@ class Packer {
     Piece cluster, type, request, user, object, api_version, object_end, status, time_key, stage_key, annotations;
   };
 
-  // Each landmark starts with a rare letter, which memchr finds at once.
-  void add_event(const Event& event) {
-    Habits& last = habits_[{event.caller, event.resource.size() << 8 | static_cast<size_t>(event.verb)}];
+  // New habits start as those of the event before, with which they share the fixed parts at least.
+  Habits& habits_of(const Event& event) {
+    const auto kind = event.resource.size() << 4 | static_cast<size_t>(event.verb);
+    const auto [known, is_new] = habits_.try_emplace(reinterpret_cast<uintptr_t>(event.caller) << 12 ^ kind);
+    if (is_new && latest_ != nullptr) known->second = *latest_;
+    return *(latest_ = &known->second);
+  }
+
+  [[gnu::flatten]] void add_event(const Event& event) {
+    Habits& last = habits_of(event);
     rest_ = event.caller->cluster;
-    if (!repeat(last.cluster)) last.cluster = add_piece(rest_.size());
+    repeat_or_add_rest(last.cluster);
 
     rest_ = event.text;
     cut_after(R"(D":")", last.type);
@@ -95,8 +101,11 @@ class Packer {
     if (cut_after(received_key, last.time_key)) add_timestamp(event.time);
     if (rest_.starts_with(stage_key) && cut_after(stage_key, last.stage_key)) add_timestamp(event.time);
     if (rest_.size() > max_piece_bytes) return add_body(rest_.size());
-    if (rest_.size() != last.annotations.text.size() || !repeat(last.annotations))
-      last.annotations = add_piece(rest_.size());
+    repeat_or_add_rest(last.annotations);
+  }
+
+  void repeat_or_add_rest(Piece& last) {
+    if (rest_.size() != last.length || !repeat(last)) last = add_piece(rest_.size());
   }
 
   size_t rfind_received_key() const {
@@ -112,31 +121,34 @@ class Packer {
   // Makes a piece of the text up to and with the landmark, if that is near.
   bool cut_after(std::string_view landmark, Piece& last) {
     if (repeat(last)) return true;
-    const size_t found = rest_.substr(0, max_piece_bytes).find(landmark);
+    const size_t found = find_word(rest_.substr(0, max_piece_bytes), landmark);
     if (found != npos) last = add_piece(found + landmark.size());
     return found != npos;
   }
 
+  bool comes_next(const Piece& piece) const {
+    return rest_.size() >= piece.length &&
+           std::memcmp(rest_.data(), &piece_text_.view()[piece.start], piece.length) == 0;
+  }
+
   bool repeat(const Piece& piece) {
-    if (piece.text.empty() || !rest_.starts_with(piece.text)) return false;
+    if (piece.length == 0 || !comes_next(piece)) return false;
     put_varint(steps_, first_piece + piece.number);
-    take(piece.text.size());
+    rest_.remove_prefix(piece.length);
     return true;
   }
 
   Piece add_piece(size_t length) {
-    const std::string_view text = take(length);
-    uint16_t& slot = last_piece_by_hash_[quick_hash(text) % last_piece_by_hash_.size()];
-    const bool is_new = slot >= pieces_.size() || pieces_[slot] != text;
-    const uint32_t number = is_new ? pieces_.size() : slot;
-    put_varint(steps_, is_new ? uint32_t{new_piece} : first_piece + number);
-    if (is_new) {
-      put_varint(steps_, length);
-      piece_text_ += text;
-      pieces_.push_back(text);
-      slot = static_cast<uint16_t>(number);
-    }
-    return {text, number};
+    uint16_t& slot = last_piece_by_hash_[quick_hash(rest_.substr(0, length)) % last_piece_by_hash_.size()];
+    if (slot < pieces_.size() && pieces_[slot].length == length && repeat(pieces_[slot])) return pieces_[slot];
+    const Piece piece{static_cast<uint32_t>(piece_text_.size()), static_cast<uint32_t>(length),
+                      static_cast<uint32_t>(pieces_.size())};
+    put_varint(steps_, new_piece);
+    put_varint(steps_, length);
+    piece_text_ += take(length);
+    pieces_.push_back(piece);
+    slot = static_cast<uint16_t>(piece.number);
+    return piece;
   }
 
   void add_body(size_t length) {
@@ -149,17 +161,18 @@ class Packer {
     if (rest_.size() < uuid_length || rest_[8] != '-' || rest_[13] != '-' || rest_[18] != '-' || rest_[23] != '-')
       return;
     constexpr std::array<uint8_t, 16> places = {0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
-    std::array<char, 16> bytes{};
-    bool valid = true;
+    uint64_t halves[2] = {};
+    int invalid = 0;
+#pragma GCC unroll 16
     for (size_t i = 0; i < places.size(); ++i) {
-      const int8_t high = hex_values[static_cast<uint8_t>(rest_[places[i]])];
-      const int8_t low = hex_values[static_cast<uint8_t>(rest_[places[i] + 1])];
-      valid &= (high | low) >= 0;
-      bytes[i] = static_cast<char>(high * 16 + low);
+      const int byte = hex_values[static_cast<uint8_t>(rest_[places[i]])] * 16 |
+                       hex_values[static_cast<uint8_t>(rest_[places[i] + 1])];
+      invalid |= byte;
+      halves[i / 8] |= static_cast<uint64_t>(byte) << i % 8 * 8;
     }
-    if (!valid) return;
+    if (invalid < 0) return;
     put_varint(steps_, uuid);
-    ids_.append(bytes.data(), bytes.size());
+    for (const uint64_t half : halves) std::memcpy(ids_.extend(sizeof half), &half, sizeof half);
     take(uuid_length);
   }
 
@@ -174,7 +187,8 @@ class Packer {
     take(formatted_time_length);
   }
 
-  static void append_compressed(std::string_view stream, std::string& out) {
+  template <class Buffer>
+  static void append_compressed(std::string_view stream, Buffer& out) {
     const std::string_view frame = compress(stream);
     put_varint(out, frame.size());
     out += frame;
@@ -184,11 +198,12 @@ class Packer {
   static constexpr std::string_view stage_key = R"(","stageTimestamp":")";
 
   std::string_view rest_;  // of the event being cut
-  std::vector<std::string_view> pieces_;
+  std::vector<Piece> pieces_;
   // Small enough to stay in the core's cache. A stale or overwritten entry only makes a piece be stored again.
   std::array<uint16_t, 1 << 15> last_piece_by_hash_{};
-  absl::flat_hash_map<std::pair<const Caller*, size_t>, Habits> habits_;
-  std::string steps_, ids_, piece_text_, bodies_, body_frames_;
+  absl::node_hash_map<uintptr_t, Habits> habits_;
+  Habits* latest_ = nullptr;
+  ByteBuffer steps_, ids_, piece_text_, bodies_, body_frames_;
 };
 
 }  // namespace
@@ -205,14 +220,15 @@ PackedBlock pack_block(std::span<const Event> events) {
   idle = std::move(packer);
 
   Time previous = 0;
+  ByteBuffer directory;
   for (const Event& event : events) {
     block.first_time = std::min(block.first_time, event.time);
     block.last_time = std::max(block.last_time, event.time);
     block.text_bytes += std::ssize(event.text);
-    put_signed(block.directory, event.time - std::exchange(previous, event.time));
-    const uint16_t key = audit_id_key(event.audit_id);
-    block.directory.append({static_cast<char>(key), static_cast<char>(key >> 8)});
+    put_signed(directory, event.time - std::exchange(previous, event.time));
+    std::memcpy(directory.extend(sizeof event.id_key), &event.id_key, sizeof event.id_key);
   }
+  block.directory = directory.view();
   block.digest = block_digest(block);
   return block;
 }

@@ -12,6 +12,8 @@ namespace {
 constexpr int level = 1;
 // Spans a whole frame, where the default of that level would forget an object's last revision.
 constexpr int window_log = 22;
+// JSON repeats in long runs. These find fewer and longer ones, which is both quicker and smaller.
+constexpr int hash_log = 15, min_match = 7;
 // Far above any block that ingest writes; it stops a damaged header from exhausting memory.
 constexpr uint64_t max_frame_content = 1 << 30;
 
@@ -28,6 +30,8 @@ std::string_view compress(std::string_view bytes) {
   }
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, level);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, window_log);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, hash_log);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_minMatch, min_match);
   const size_t size = ZSTD_compress2(context.get(), frame.get(), capacity, bytes.data(), bytes.size());
   if (ZSTD_isError(size) != 0) throw Error("cannot compress: {}", ZSTD_getErrorName(size));
   return {frame.get(), size};

@@ -55,8 +55,7 @@ Query& Query::bind(Borrowed text) {
 }
 
 Query& Query::bind(Blob blob) {
-  check(statement_,
-        sqlite3_bind_blob64(statement_, ++bound_, data_of(blob.bytes), blob.bytes.size(), SQLITE_TRANSIENT));
+  check(statement_, sqlite3_bind_blob64(statement_, ++bound_, data_of(blob.bytes), blob.bytes.size(), SQLITE_STATIC));
   return *this;
 }
 

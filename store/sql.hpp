@@ -23,6 +23,7 @@ class TimedOut : public Error {
   TimedOut() : Error("the query ran past its time limit; narrow it with --since or another filter") {}
 };
 
+// Bytes that outlive the query.
 struct Blob {
   std::string_view bytes;
 };

@@ -14,12 +14,14 @@ class DamagedBlock : public Error {
   DamagedBlock() : Error("an archive block is damaged; run `kubewitness verify`") {}
 };
 
-inline void put_varint(std::string& out, uint64_t number) {
+template <class Buffer>
+void put_varint(Buffer& out, uint64_t number) {
   for (; number >= 0x80; number >>= 7) out += static_cast<char>(number | 0x80);
   out += static_cast<char>(number);
 }
 
-inline void put_signed(std::string& out, int64_t number) {
+template <class Buffer>
+void put_signed(Buffer& out, int64_t number) {
   put_varint(out, static_cast<uint64_t>(number) << 1 ^ static_cast<uint64_t>(number >> 63));
 }
 

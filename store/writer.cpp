@@ -28,7 +28,7 @@ Writer::Writer(const std::string& path, const WriteLock& /*lock*/) : Reader(path
   // FULL syncs the log at each commit. Debian's default of zeroing freed pages would slow sealing and pruning.
   db().run_script(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF; PRAGMA cache_size = -16384;"
-      "PRAGMA wal_autocheckpoint = 2048; PRAGMA journal_size_limit = 67108864;");
+      "PRAGMA wal_autocheckpoint = 512; PRAGMA journal_size_limit = 67108864;");
   archive_writer_.emplace(db(), archive());
   journal_.emplace(db());
   last_recorded_ = db().query("SELECT max(id) FROM requests").first_integer().value_or(0);

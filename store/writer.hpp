@@ -52,6 +52,7 @@ class Writer final : public Reader, public Ledger {
   bool add_access(const Access& access) override;
   bool add_grant(const std::string& cluster, std::string_view username, std::string_view reason, Time time) override;
   std::vector<int64_t> record(const Row& row, const Judgement& judgement) override;
+  Time latest_lookup() override { return latest_lookup_; }
   std::vector<RowId> rows_that_looked_up(int64_t key, Time event_time) override;
   std::vector<Row> attempts(ObjectId object, Time since, Time until) override;
   Time latest_row_time(ObjectId object) override;

@@ -16,10 +16,6 @@ namespace {
 
 using Kind = Expression::Kind;
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 std::optional<Value> number_value(std::string_view text, bool negative) {
   const bool hex = text.starts_with("0x");
   if (!hex && text.find_first_of(".eE") != std::string_view::npos) {

@@ -73,7 +73,7 @@ class Boxed final : public Object {
 
 template <class Content>
 Value box(Content content) {
-  return Value(std::make_shared<const Boxed<Content>>(std::move(content)));
+  return Value(std::make_unique<const Boxed<Content>>(std::move(content)));
 }
 
 template <class Content, class... Fields>

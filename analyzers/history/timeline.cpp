@@ -66,6 +66,8 @@ std::optional<Row> revision_at(Past& past, ObjectId object, Time time) {
 }
 
 void Timelines::flush() {
+  // In this order each is appended to its table.
+  std::ranges::sort(unstored_, {}, &Row::id);
   ledger_.add_rows(unstored_);
   unstored_.clear();
 }

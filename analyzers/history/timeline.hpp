@@ -26,6 +26,7 @@ class Timelines {
 
   // Links `row` to the revision that it met. Returns the stored rows whose verdicts it may change.
   std::vector<RowId> add(Row& row, bool is_new_object);
+  void add_unlinked(const Row& row) { unstored_.push_back(row); }
   // Stores the rows that were added. Call it before anything else reads the ledger's rows.
   void flush();
 

@@ -3,11 +3,10 @@
 #include <absl/strings/ascii.h>
 
 #include "analyzers/rules/match.hpp"
+#include "core/bytes.hpp"
 
 namespace kw::rules {
 namespace {
-
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 std::string admission_operation(const Target& target) {
   const std::string_view subresource = target.subresource;

@@ -1,10 +1,10 @@
 #include "analyzers/rules/rule_set.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "analyzers/rules/context.hpp"
 #include "analyzers/rules/settings.hpp"
+#include "core/bytes.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -18,9 +18,8 @@ Target as_manual(Target target) {
 }
 
 bool may_mention(std::string_view text, const std::vector<std::string>& words) {
-  return text.empty() || words.empty() || std::ranges::any_of(words, [&](const std::string& word) {
-           return memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
-         });
+  return text.empty() || words.empty() ||
+         std::ranges::any_of(words, [&](const std::string& word) { return word.empty() || contains(text, word); });
 }
 
 bool may_apply(const Rule& rule, const Target& target) {

@@ -104,8 +104,13 @@ class Webhook::Decoders {
 
 class Webhook::Upload : public api::Exchange {
  public:
-  Upload(Webhook& webhook, std::string cluster, std::string peer)
-      : decoders_(*webhook.decoders_), sink_(webhook.sink_), cluster_(std::move(cluster)), peer_(std::move(peer)) {}
+  Upload(Webhook& webhook, std::string cluster, const api::Head& head)
+      : decoders_(*webhook.decoders_),
+        sink_(webhook.sink_),
+        senders_(webhook.senders_),
+        cluster_(std::move(cluster)),
+        peer_(head.peer),
+        connection_(head.connection) {}
 
   ~Upload() override { decoders_.resize(share_, 0); }
 
@@ -123,6 +128,14 @@ class Webhook::Upload : public api::Exchange {
     const ingest::Skipped skipped = decoder_->take_skipped();
     // One that met a huge event has buffers to match.
     if (bytes_ < ingest::max_event_bytes / 2) decoders_.give_back(std::move(decoder_));
+    // In blocking mode each request holds one event, and a request to the apiserver waits for it.
+    if (rest.batch.events.size() > 1) {
+      if (senders_->note_waiting(connection_, now())) rest.urgency = Urgency::batched;
+      reply = [senders = senders_, connection = connection_, send = std::move(reply)](api::Response response) {
+        senders->note_answered(connection, now());
+        send(std::move(response));
+      };
+    }
     if (!rest.batch.events.empty() || !rest.quarantined.empty()) deliver(std::move(rest));
     if (!skipped.empty()) log::warning("{} sent what is no audit event: {}", peer_, ingest::describe(skipped));
 
@@ -158,8 +171,10 @@ class Webhook::Upload : public api::Exchange {
 
   Decoders& decoders_;
   Sink& sink_;
+  const std::shared_ptr<Senders> senders_;
   const std::string cluster_;
   const std::string peer_;
+  const Senders::Connection connection_;
   const std::shared_ptr<Tally> tally_ = std::make_shared<Tally>();
   std::unique_ptr<ingest::Decoder> decoder_;
   size_t share_ = 0;
@@ -199,7 +214,7 @@ std::variant<api::Response, api::Route> Webhook::route(const api::Head& head, co
   const std::string cluster = !named.empty()            ? std::string(named)
                               : !access.cluster.empty() ? access.cluster
                                                         : default_cluster_;
-  return api::Route{api::Lane::ingest, max_batch_bytes, std::make_shared<Upload>(*this, cluster, head.peer)};
+  return api::Route{api::Lane::ingest, max_batch_bytes, std::make_shared<Upload>(*this, cluster, head)};
 }
 
 }  // namespace kw::cli

@@ -5,6 +5,7 @@
 
 #include "api/http_server.hpp"
 #include "cli/serve/credentials.hpp"
+#include "cli/serve/senders.hpp"
 #include "core/delivery.hpp"
 #include "ingest/options.hpp"
 
@@ -31,6 +32,7 @@ class Webhook {
   std::string default_cluster_;
   Sink& sink_;
   std::unique_ptr<Decoders> decoders_;
+  std::shared_ptr<Senders> senders_ = std::make_shared<Senders>();
 };
 
 }  // namespace kw::cli

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/bytes.hpp"
 #include "ingest/envelopes/translate.hpp"
-#include "ingest/split/bytes.hpp"
 #include "ingest/split/splitter.hpp"
 
 namespace kw::ingest {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/bytes.hpp"
 #include "core/json.hpp"
-#include "ingest/split/bytes.hpp"
 
 namespace kw::ingest {
 namespace {

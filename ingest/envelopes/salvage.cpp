@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "core/bytes.hpp"
 #include "core/json.hpp"
 #include "ingest/limits.hpp"
-#include "ingest/split/bytes.hpp"
 #include "ingest/split/scanner.hpp"
 
 namespace kw::ingest {

@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_split.h>
 
-#include "ingest/split/bytes.hpp"
+#include "core/bytes.hpp"
 
 namespace kw::ingest {
 namespace {

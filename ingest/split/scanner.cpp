@@ -5,34 +5,20 @@
 #include <bit>
 #include <utility>
 
-#include "ingest/split/bytes.hpp"
+#include "ingest/split/wide_bytes.hpp"
 
 namespace kw::ingest {
 namespace {
 
-constexpr size_t block_size = 64;
 constexpr std::string_view spaces = " \t\r\n";
-
-// One bit for each of 64 bytes.
-struct Masks {
-  explicit Masks(const char* block) {
-#pragma GCC unroll 4
-    for (size_t at = 0; at < block_size; at += sizeof(Bytes)) {
-      const Bytes bytes = load_bytes(block + at);
-      const Bytes folded = bytes | 0x20;  // makes braces of square brackets
-      quotes |= to_bits(bytes == '"') << at;
-      backslashes |= to_bits(bytes == '\\') << at;
-      brackets |= to_bits((folded == '{') | (folded == '}')) << at;
-      breaks |= to_bits((bytes == '\n') | (bytes == 0)) << at;
-    }
-  }
-
-  uint64_t quotes = 0, backslashes = 0, brackets = 0, breaks = 0;
-};
 
 // The bytes that a backslash escapes. `carry` says so of this block's first byte, and then of the next block's.
 uint64_t escaped_bytes(uint64_t backslashes, uint64_t& carry) {
   uint64_t escaped = std::exchange(carry, 0);
+  if ((backslashes & (backslashes << 1 | escaped)) == 0) {
+    carry = backslashes >> 63;
+    return escaped | backslashes << 1;
+  }
   for (backslashes &= ~escaped; backslashes != 0;) {
     const uint64_t first = backslashes & -backslashes;
     escaped |= first << 1;
@@ -47,6 +33,17 @@ uint64_t between(uint64_t quotes) {
 #pragma GCC unroll 6
   for (int shift = 1; shift < 64; shift *= 2) quotes ^= quotes << shift;
   return quotes;
+}
+
+// No less than how far these brackets take the depth below where it was. Each sum carries an opening bracket up to the
+// next closing one, which it cancels.
+int deepest_fall(uint64_t opening, uint64_t closing) {
+  for (int round = 0; round < 2; ++round) {
+    const uint64_t sum = ~closing + opening;
+    opening &= sum;
+    closing &= ~sum;
+  }
+  return std::popcount(closing);
 }
 
 // Whether the line after text[newline] is no continuation of a value, however that is indented.
@@ -76,28 +73,47 @@ std::optional<size_t> value_length(std::string_view text) {
 }  // namespace
 
 std::optional<Extent> ValueScanner::scan(std::string_view text) {
-  std::array<char, block_size> padded;
+  return with_best_search([&](auto search) {
+    ValueScanner local = *this;  // stays in registers
+    const auto extent = local.scan(text, search);
+    *this = local;
+    return extent;
+  });
+}
+
+template <class Search>
+std::optional<Extent> ValueScanner::scan(std::string_view text, Search search) {
+  std::array<char, wide_bytes> padded;
   while (at_ < text.size()) {
-    const size_t left = text.size() - at_;
-    if (left < block_size) {
+    const char* block = &text[at_];
+    if (text.size() - at_ < wide_bytes) {
       padded.fill(' ');
-      text.copy(padded.data(), left, at_);
+      text.copy(padded.data(), wide_bytes, at_);
+      block = padded.data();
     }
-    const Masks masks(left < block_size ? padded.data() : &text[at_]);
 
     // Works on a copy: a block that is not all there is scanned again.
     ValueScanner next = *this;
-    const uint64_t quotes = masks.quotes & ~escaped_bytes(masks.backslashes, next.escaped_);
+    const uint64_t quotes =
+        search.either(block, '"', '"') & ~escaped_bytes(search.either(block, '\\', '\\'), next.escaped_);
     const uint64_t inside = between(quotes) ^ in_string_;
     next.in_string_ = -(inside >> 63);
-    next.at_ += block_size;
+    next.at_ += wide_bytes;
 
+    const uint64_t opening = search.either(block, '{', '[') & ~inside;
+    const uint64_t closing = search.either(block, '}', ']') & ~inside;
+    const uint64_t breaks = search.either(block, '\n', '\0');
     const bool is_string = depth_ == 0 && text[0] == '"';
-    for (uint64_t marks = ((is_string ? quotes : masks.brackets) & ~inside) | masks.breaks; marks != 0;
-         marks &= marks - 1) {
+    uint64_t marks = (is_string ? quotes & ~inside : opening | closing) | breaks;
+    // In most blocks the value cannot end, and its brackets need only be counted.
+    if (breaks == 0 && depth_ > deepest_fall(opening, closing)) {
+      next.depth_ += std::popcount(opening) - std::popcount(closing);
+      marks = 0;
+    }
+    for (; marks != 0; marks &= marks - 1) {
       const int bit = std::countr_zero(marks);
       const size_t at = at_ + bit;
-      if ((masks.breaks >> bit & 1) == 0) {
+      if ((breaks >> bit & 1) == 0) {
         next.depth_ += (text[at] & 2) - 1;  // this bit is set in { and [ but not in } and ]
         if (is_string || next.depth_ <= 0) return Extent{at + 1, next.newlines_, true};
         continue;

@@ -29,6 +29,9 @@ class ValueScanner {
   void forget(size_t count) { at_ -= count; }
 
  private:
+  template <class Search>
+  std::optional<Extent> scan(std::string_view text, Search search);
+
   size_t at_ = 0;
   size_t newlines_ = 0;
   int64_t depth_ = 0;

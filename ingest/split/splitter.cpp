@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "core/bytes.hpp"
 #include "ingest/limits.hpp"
-#include "ingest/split/bytes.hpp"
 
 namespace kw::ingest {
 namespace {

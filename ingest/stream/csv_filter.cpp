@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
+#include "core/bytes.hpp"
 #include "core/json.hpp"
 #include "ingest/envelopes/salvage.hpp"
 #include "ingest/limits.hpp"
-#include "ingest/split/bytes.hpp"
 #include "ingest/stream/filter.hpp"
 
 namespace kw::ingest {

@@ -1,5 +1,6 @@
 """`ingest` of 10M events crowded with objects and actors. Its input takes 19 GB of disk."""
 
+import random
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
@@ -8,17 +9,19 @@ from tests.bench.bench import BUSY_LOG, Bench
 from tests.bench.grow_log import grown
 
 COPIES = 120
-SLICE_EVENTS = 2000
+EVENTS_PER_NAMESPACE, EVENTS_PER_FLEET = 16, 4000
 
 
 def crowded() -> Iterator[bytes]:
-    """Each slice of each copy gets its own nodes and team namespaces."""
-    for copy, log in enumerate(grown(BUSY_LOG, COPIES)):
+    """The team namespaces and the nodes keep getting new names, in no order."""
+    names = random.Random(1)
+    for log in grown(BUSY_LOG, COPIES):
         lines = log.splitlines(keepends=True)
-        for start in range(0, len(lines), SLICE_EVENTS):
-            tag = b"%d-%d-" % (copy, start // SLICE_EVENTS)
-            text = b"".join(lines[start : start + SLICE_EVENTS])
-            yield text.replace(b"worker-", b"worker-" + tag).replace(b'"namespace":"team', b'"namespace":"' + tag)
+        for start in range(0, len(lines), EVENTS_PER_NAMESPACE):
+            if start % EVENTS_PER_FLEET == 0:
+                node = b"worker-%06x-" % names.getrandbits(24)
+            text = b"".join(lines[start : start + EVENTS_PER_NAMESPACE]).replace(b"worker-", node)
+            yield text.replace(b'"namespace":"team', b'"namespace":"%06x' % names.getrandbits(24))
 
 
 def run(bench: Bench) -> None:

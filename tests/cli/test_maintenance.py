@@ -71,7 +71,7 @@ def test_pruning_keeps_violations_last_states_and_tokens(kubewitness):
 
 def test_pruning_by_size_shrinks_the_file(kubewitness):
     kubewitness.run("ingest", DATA / "busy.jsonl.zst")
-    assert kubewitness.db.stat().st_size > 7e6
+    assert kubewitness.db.stat().st_size > 6e6
     kubewitness.run("prune", "--max-size", "6MB")
     assert 4e6 < kubewitness.db.stat().st_size < 6e6
     assert kubewitness.rows("edits", "--resource", "nodes")

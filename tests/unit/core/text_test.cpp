@@ -48,6 +48,17 @@ TEST(Time, ReadsBackWhatItWrites) {
   }
 }
 
+TEST(Time, RefusesAnyOtherByteInPlaceOfADigit) {
+  for (const size_t at : {17, 18, 20, 21, 22, 23, 24, 25}) {
+    for (int byte = 0; byte < 256; ++byte) {
+      std::string text = "2027-01-02T14:38:30.123456Z";
+      text[at] = static_cast<char>(byte);
+      const bool is_valid = byte >= '0' && byte <= (at == 17 ? '6' : '9');
+      ASSERT_EQ(parse_time(text).has_value(), is_valid) << printable(text);
+    }
+  }
+}
+
 TEST(Time, ReadsWhatUsersType) {
   EXPECT_EQ(parse_duration("1d12h"), 36 * one_hour);
   EXPECT_EQ(parse_duration("2w"), 14 * one_day);

@@ -34,6 +34,17 @@ TEST(Value, CanBeAssignedItsOwnChild) {
   EXPECT_EQ(value.as_string(), "a string that is too long to be stored inline");
 }
 
+TEST(Value, KeepsStringsAndMapsOfEverySize) {
+  Members members;
+  for (size_t size = 0; size < 60; ++size) {
+    const std::string text(size, 'x');
+    members.push_back({text, text});
+    const Value map = parse_json(to_json(Value::map(members)));
+    for (const Member& member : members) ASSERT_EQ(map[member.key].as_string(), member.key);
+    ASSERT_EQ(map.find("y"), nullptr);
+  }
+}
+
 TEST(Value, NamesTheKeyThatWasMeant) {
   EXPECT_THAT(
       [] {

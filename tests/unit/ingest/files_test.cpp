@@ -17,14 +17,14 @@ using testing::Not;
 
 TEST(Files, DeliversInInputOrderAndNamesTheLineOfABadRecord) {
   const Folder folder;
-  const std::string path = folder.append("audit.log", event_lines(0, 30'000) + "oops\n" + event_lines(30'000, 10));
+  const std::string path = folder.append("audit.log", event_lines(0, 60'000) + "oops\n" + event_lines(60'000, 10));
   CollectingSink sink;
   Progress last;
   const Summary summary = read_files({path}, {}, sink, [&](const Progress& progress) { last = progress; });
-  EXPECT_TRUE(sink.collected().ids == numbers(30'010));
+  EXPECT_TRUE(sink.collected().ids == numbers(60'010));
   EXPECT_GE(sink.collected().deliveries, 3);
-  EXPECT_EQ(summary.stored, 30'010);
-  EXPECT_EQ(summary.first_quarantined, path + ", line 30001: it is not a JSON object");
+  EXPECT_EQ(summary.stored, 60'010);
+  EXPECT_EQ(summary.first_quarantined, path + ", line 60001: it is not a JSON object");
   EXPECT_THAT(summary.failures, IsEmpty());
   EXPECT_EQ(last.bytes_read, summary.bytes);
   EXPECT_EQ(last.bytes_total, summary.bytes);
@@ -64,7 +64,7 @@ TEST(Files, StopsWhenTheSinkFails) {
   const Folder folder;
   CollectingSink sink;
   sink.fail_next();
-  EXPECT_THROW(read_files({folder.append("a", event_lines(0, 30'000))}, {}, sink), Error);
+  EXPECT_THROW(read_files({folder.append("a", event_lines(0, 60'000))}, {}, sink), Error);
   EXPECT_THAT(sink.collected().ids, IsEmpty());
 }
 

@@ -10,7 +10,7 @@
 #include <string_view>
 
 // Sixteen bytes at a time, in the vector types that GCC and Clang offer on every processor.
-namespace kw::ingest {
+namespace kw {
 
 using Bytes = signed char __attribute__((vector_size(16)));
 
@@ -34,13 +34,19 @@ inline uint64_t to_bits(Bytes matches) {
 
 // As text.find(word, from), but as fast when the word's first letter is common.
 inline size_t find_word(std::string_view text, std::string_view word, size_t from = 0) {
+  constexpr size_t stride = 4 * sizeof(Bytes);
   const size_t last = word.size() - 1;
   const signed char first_letter = word.front(), last_letter = word.back();
-  for (; from + last + sizeof(Bytes) <= text.size(); from += sizeof(Bytes)) {
-    const Bytes both = (load_bytes(&text[from]) == first_letter) & (load_bytes(&text[from + last]) == last_letter);
-    for (uint64_t bits = to_bits(both); bits != 0; bits &= bits - 1) {
+  const auto candidates = [&](size_t at) {
+    return (load_bytes(&text[at]) == first_letter) & (load_bytes(&text[at + last]) == last_letter);
+  };
+  for (; from + last + stride <= text.size(); from += stride) {
+    const Bytes a = candidates(from), b = candidates(from + 16), c = candidates(from + 32), d = candidates(from + 48);
+    if (to_bits(a | b | c | d) == 0) continue;
+    for (uint64_t bits = to_bits(a) | to_bits(b) << 16 | to_bits(c) << 32 | to_bits(d) << 48; bits != 0;
+         bits &= bits - 1) {
       const size_t at = from + std::countr_zero(bits);
-      if (text.substr(at, word.size()) == word) return at;
+      if (std::memcmp(&text[at], word.data(), word.size()) == 0) return at;
     }
   }
   return text.find(word, from);
@@ -50,4 +56,4 @@ inline bool contains(std::string_view text, std::string_view word) {
   return find_word(text, word) != std::string_view::npos;
 }
 
-}  // namespace kw::ingest
+}  // namespace kw
