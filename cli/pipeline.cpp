@@ -33,7 +33,7 @@ constexpr Clock::duration min_bulk_commit_delay = 100ms, max_bulk_commit_delay =
 constexpr int work_per_commit = 6;
 // Batched deliveries that come this soon after the last ones wait for company: a block and a commit for several cost
 // little more than for one.
-constexpr auto gather_period = 30ms;
+constexpr auto gather_period = 20ms;
 // A bulk load that pauses for this long is committed.
 constexpr auto bulk_pause = 50ms;
 // The hash chain covers events only once they are sealed.

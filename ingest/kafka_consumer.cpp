@@ -1,5 +1,7 @@
 #include "ingest/kafka_consumer.hpp"
 
+#include <fmt/format.h>
+
 #include <atomic>
 #include <chrono>
 #include <mutex>
@@ -32,12 +34,16 @@ const KafkaProperties consumer_defaults = {
     {"fetch.error.backoff.ms", "10"},
 };
 
-std::optional<std::string_view> header(const rd_kafka_message_t& message, const char* name) {
+// Null if it has none. The client parses the message again each time that it finds so.
+const rd_kafka_headers_t* headers_of(const rd_kafka_message_t& message) {
   rd_kafka_headers_t* headers = nullptr;
+  return rd_kafka_message_headers(&message, &headers) == RD_KAFKA_RESP_ERR_NO_ERROR ? headers : nullptr;
+}
+
+std::optional<std::string_view> header(const rd_kafka_headers_t* headers, const char* name) {
   const void* value = nullptr;
   size_t size = 0;
-  if (rd_kafka_message_headers(&message, &headers) != RD_KAFKA_RESP_ERR_NO_ERROR ||
-      rd_kafka_header_get_last(headers, name, &value, &size) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+  if (headers == nullptr || rd_kafka_header_get_last(headers, name, &value, &size) != RD_KAFKA_RESP_ERR_NO_ERROR) {
     return {};
   }
   return std::string_view(static_cast<const char*>(value), size);
@@ -165,16 +171,17 @@ class KafkaConsumer::Reader {
 
   void decode(const rd_kafka_message_t& message, const Partition& partition) {
     const std::string_view value(static_cast<const char*>(message.payload), message.len);
-    const std::string place = fmt::format("offset {}", message.offset);
-    if (header(message, kafka_quarantine_header)) {
+    std::string place = std::string("offset ").append(fmt::format_int(message.offset).c_str());
+    const rd_kafka_headers_t* headers = headers_of(message);
+    if (header(headers, kafka_quarantine_header)) {
       const Value record = try_parse_json(value).value_or(Value());
       notes_.quarantined.push_back(
           {partition.source, fmt::format("{}, forwarded {}", place, record["place"].as_string()),
            std::string(record["cause"].as_string()), static_cast<uint64_t>(record["length"].as_int())});
       return;
     }
-    const std::string_view named = header(message, kafka_cluster_header).value_or("");
-    decoder_.start({partition.source, place, is_cluster_name(named) ? std::string(named) : cluster_,
+    const std::string_view named = header(headers, kafka_cluster_header).value_or("");
+    decoder_.start({partition.source, std::move(place), is_cluster_name(named) ? std::string(named) : cluster_,
                     [this](Delivery full) { deliver(std::move(full)); }});
     decoder_.feed(value);
     decoder_.finish();
