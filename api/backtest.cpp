@@ -57,7 +57,6 @@ struct Worker {
   store::Reader reader;
   analyzers::History history{reader};
   analyzers::Resolver resolver;
-  EventParser parser;
 };
 
 class Backtest {
@@ -119,12 +118,12 @@ class Backtest {
   }
 
   void replay_block(Worker& worker, Seq first) {
-    const store::ParsedBlock block = store::parse_block(*worker.reader.archive().block_of(first), worker.parser);
-    for (size_t i = 0; i < block.batch.events.size(); ++i) {
-      const Event& event = block.batch.events[i];
+    const auto block = store::parse_block(*worker.reader.archive().block_of(first));
+    for (size_t i = 0; i < block->batch.events.size(); ++i) {
+      const Event& event = block->batch.events[i];
       if (!is_other_request_to_replay(event)) continue;
       ObjectKey key;
-      Row row = analyzers::row_of(event, block.first_seq + static_cast<Seq>(i), 0, key);
+      Row row = analyzers::row_of(event, block->first_seq + static_cast<Seq>(i), 0, key);
       const CallerId caller = worker.reader.find_caller(*event.caller).value_or(0);
       const Actor actor = worker.resolver.resolve(caller, *event.caller, event.time, event.field_manager).actor;
       row.origin = actor.origin;

@@ -66,8 +66,8 @@ std::vector<Receipt> Recorder::record(std::span<Delivery> deliveries, const rule
 void Recorder::reanalyze(const rules::Rules& rules) {
   writer_.begin_reanalysis();
   reset_analyzer();
-  writer_.archive().scan({}, [&](const std::shared_ptr<const store::ParsedBlock>& block) {
-    return [&, block] {
+  writer_.archive().scan({}, [&](store::Block& stored) {
+    return [&, block = store::parse_block(stored)] {
       writer_.keep_at_hand(block->first_seq, {block, &block->batch});
       analyzer_->add(block->first_seq, block->batch.events, rules);
       return true;

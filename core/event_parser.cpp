@@ -136,7 +136,7 @@ struct EventParser::State {
   simdjson::dom::parser parser;
   CallerCache callers;
   std::string buffer;
-  std::optional<EventFields> native;
+  std::optional<EventFields> fields;
   std::vector<Returned> returned;
 };
 
@@ -162,7 +162,7 @@ const EventFields* EventParser::parse_native(std::string_view text, std::string_
   const size_t length = text.copy(rest, start) + text.copy(rest + start, npos, end);
   element root;
   if (state_->parser.parse(rest, length, false).get(root) != simdjson::SUCCESS) return nullptr;
-  EventFields& fields = state_->native.emplace(root);
+  EventFields& fields = state_->fields.emplace(root);
   fields.caller = caller;
   const bool is_native = fields.has(Key::object) && !fields.has(Key::other) && (fields.keys() & caller_keys) == 0;
   return is_native ? &fields : nullptr;
@@ -191,15 +191,16 @@ const EventFields* EventParser::parse_native(std::string_view text, std::string_
   return Result::added;
 }
 
-void EventParser::add_stored(std::string_view text, std::string_view cluster, EventBatch& batch) {
+const EventFields& EventParser::add_stored(std::string_view text, std::string_view cluster, EventBatch& batch) {
   if (const EventFields* fields = parse_native(text, cluster, batch)) {
-    if (add(*fields, text, cluster, batch) == Result::added) return;
+    if (add(*fields, text, cluster, batch) == Result::added) return *fields;
   }
   element root;
   if (state_->parser.parse(text.data(), text.size()).get(root) != simdjson::SUCCESS ||
-      add(EventFields(root), text, cluster, batch) != Result::added) {
+      add(state_->fields.emplace(root), text, cluster, batch) != Result::added) {
     throw Error("the archive holds a damaged event; run `kubewitness verify`");
   }
+  return *state_->fields;
 }
 
 }  // namespace kw

@@ -31,7 +31,8 @@ class EventParser {
   Result add(const EventFields& fields, std::string_view text, std::string_view cluster, EventBatch& batch);
 
   // Parses and appends an event that was accepted before. Throws Error if it is none.
-  void add_stored(std::string_view text, std::string_view cluster, EventBatch& batch);
+  // The result lasts until the next call.
+  const EventFields& add_stored(std::string_view text, std::string_view cluster, EventBatch& batch);
 
  private:
   struct State;

@@ -26,20 +26,18 @@ bool has_audit_id(std::string_view directory, std::string_view audit_id) {
 
 }  // namespace
 
-ParsedBlock parse_block(Block& block, EventParser& parser) {
-  auto text = std::make_shared<std::string>();
-  text->reserve(2 * block.memory() + block.size() * 1024);
-  std::vector<size_t> ends;
+std::shared_ptr<const ParsedBlock> parse_block(Block& block, const OnParsed& on_parsed) {
+  thread_local EventParser parser;
+  auto parsed = std::make_shared<ParsedBlock>(ParsedBlock{.first_seq = block.first_seq()});
+  EventBatch& batch = parsed->batch;
+  batch.events.reserve(block.size());
+  std::string text;
   for (size_t i = 0; i < block.size(); ++i) {
-    block.append_text(i, *text);
-    ends.push_back(text->size());
+    text.clear();
+    block.append_text(i, text);
+    const EventFields& fields = parser.add_stored(batch.copy(text), block.cluster(i), batch);
+    if (on_parsed) on_parsed(block.first_seq() + static_cast<Seq>(i), batch.events.back(), fields);
   }
-  ParsedBlock parsed{.first_seq = block.first_seq()};
-  parsed.batch.events.reserve(block.size());
-  for (size_t i = 0, start = 0; i < block.size(); start = ends[i++]) {
-    parser.add_stored(std::string_view(*text).substr(start, ends[i] - start), block.cluster(i), parsed.batch);
-  }
-  parsed.batch.hold(std::move(text));
   return parsed;
 }
 
@@ -68,7 +66,7 @@ void Archive::for_each_block(const BlockQuery& query, const std::function<bool(c
   }
 }
 
-void Archive::scan(const BlockQuery& query, const std::function<Consume(std::shared_ptr<const ParsedBlock>)>& prepare) {
+void Archive::scan(const BlockQuery& query, const std::function<Consume(Block&)>& prepare) {
   const unsigned threads = std::clamp(std::thread::hardware_concurrency(), 1U, max_scan_threads);
   boost::asio::thread_pool pool(threads);
   std::deque<std::future<Consume>> pending;
@@ -80,9 +78,8 @@ void Archive::scan(const BlockQuery& query, const std::function<Consume(std::sha
   for_each_block(query, [&](const BlockInfo& info) {
     std::packaged_task<Consume()> task(
         [&prepare, seq = info.first_seq, packed = read_packed(info.first_seq)]() mutable {
-          thread_local EventParser parser;
           Block block(seq, packed.directory, std::move(packed.data));
-          return prepare(std::make_shared<const ParsedBlock>(parse_block(block, parser)));
+          return prepare(block);
         });
     pending.push_back(task.get_future());
     boost::asio::post(pool, [task = std::move(task)]() mutable { task(); });

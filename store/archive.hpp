@@ -38,7 +38,10 @@ struct ParsedBlock {
   EventBatch batch;
 };
 
-ParsedBlock parse_block(Block& block, EventParser& parser);
+// Sees each event with the JSON that it came from, which is gone afterwards. It must not parse blocks itself.
+using OnParsed = std::function<void(Seq, const Event&, const EventFields&)>;
+
+std::shared_ptr<const ParsedBlock> parse_block(Block& block, const OnParsed& on_parsed = {});
 
 // Reads the events that are still held.
 class Archive {
@@ -48,10 +51,10 @@ class Archive {
   // Stops when `visit` returns false.
   void for_each_block(const BlockQuery& query, const std::function<bool(const BlockInfo&)>& visit);
 
-  // Parses the matching blocks on all cores. `prepare` runs there, and must be thread-safe; what it returns runs on the
+  // Opens the matching blocks on all cores. `prepare` runs there, and must be thread-safe; what it returns runs on the
   // calling thread, in the query's order, and stops the scan by returning false.
   using Consume = std::function<bool()>;
-  void scan(const BlockQuery& query, const std::function<Consume(std::shared_ptr<const ParsedBlock>)>& prepare);
+  void scan(const BlockQuery& query, const std::function<Consume(Block&)>& prepare);
 
   // The block that holds `seq`, kept in a cache. Throws Error if it was pruned.
   std::shared_ptr<Block> block_of(Seq seq);

@@ -296,11 +296,10 @@ std::vector<Row> Writer::rows_of(const CallerSpan& span) {
 
 void Writer::for_each_event(const CallerSpan& span, const std::function<void(Seq, const Event&)>& visit) {
   const std::string key = caller(span.id)->key;
-  EventParser parser;
   const BlockQuery query{.since = span.first, .until = span.last, .terms = {{term(Facet::caller, key)}}};
   archive().for_each_block(query, [&](const BlockInfo& info) {
-    const ParsedBlock block = parse_block(*archive().block_of(info.first_seq), parser);
-    for (Seq seq = block.first_seq; const Event& event : block.batch.events) {
+    const auto block = parse_block(*archive().block_of(info.first_seq));
+    for (Seq seq = block->first_seq; const Event& event : block->batch.events) {
       if (event.time >= span.first && event.time <= span.last && event.caller->key == key) visit(seq, event);
       ++seq;
     }

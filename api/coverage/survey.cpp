@@ -115,7 +115,8 @@ Survey take_survey(Session& session, const Scope& scope, size_t examples, const 
   for (const std::string& cluster : scope.filter.clusters) {
     if (!store::has_wildcard({cluster})) surveyor.presence(surveyor.survey.clusters, cluster);
   }
-  session.reader().archive().scan(scope.blocks(), [&](const std::shared_ptr<const store::ParsedBlock>& block) {
+  session.reader().archive().scan(scope.blocks(), [&](store::Block& stored) {
+    const auto block = store::parse_block(stored);
     std::vector<bool> truncated;
     for (const Event& event : block->batch.events) truncated.push_back(is_truncated(event));
     return [&, block, truncated = std::move(truncated)] {

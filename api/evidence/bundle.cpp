@@ -42,7 +42,8 @@ Value write_events(Session& session, const Scope& scope, const fs::path& folder)
   };
   std::map<std::string, int64_t> counts;
   std::map<std::string, OutputFile> files;
-  session.reader().archive().scan(scope.blocks(), [&](const std::shared_ptr<const store::ParsedBlock>& block) {
+  session.reader().archive().scan(scope.blocks(), [&](store::Block& stored) {
+    const auto block = store::parse_block(stored);
     std::map<std::string, Part> parts;
     for (const Event& event : block->batch.events) {
       if (!scope.has_period(event) || !scope.has_cluster(event.caller->cluster) || !scope.has_namespace(event.ns))

@@ -1,9 +1,8 @@
 #include "api/query/event_candidate.hpp"
 
-#include <simdjson.h>
-
 #include "analyzers/records.hpp"
 #include "api/query/event_search.hpp"
+#include "core/event_fields.hpp"
 #include "core/json.hpp"
 
 namespace kw::api {
@@ -39,14 +38,20 @@ EventCandidate::EventCandidate(Session& session, const EventNeeds& needs)
 
 EventCandidate::~EventCandidate() = default;
 
-void EventCandidate::turn_to(Seq seq, const Event& event) {
+void EventCandidate::turn_to(Seq seq, const Event& event, const EventFields* fields) {
   clear();
   document_->root.reset();
   seq_ = seq;
   event_ = &event;
+  fields_ = fields;
 }
 
 Value EventCandidate::member(std::string_view key) {
+  const EventKey known = event_key(key);
+  if (fields_ != nullptr && known != EventKey::other && (bit_of(known) & caller_keys) == 0) {
+    const Field found = (*fields_)[known];
+    return found ? to_value(*found) : Value();
+  }
   if (!document_->root) document_->root = document_->parser.parse(event_->text.data(), event_->text.size()).value();
   const auto found = (*document_->root)[key];
   return found.error() == simdjson::SUCCESS ? to_value(found.value_unsafe()) : Value();

@@ -6,6 +6,7 @@
 
 #include "api/query/listing.hpp"
 #include "api/query/session.hpp"
+#include "core/event_parser.hpp"
 
 namespace kw::api {
 
@@ -27,7 +28,8 @@ class EventCandidate final : public Candidate {
   EventCandidate(Session& session, const EventNeeds& needs);
   ~EventCandidate() override;
 
-  void turn_to(Seq seq, const Event& event);
+  // `fields` are those that `event` was made from, where they are still at hand.
+  void turn_to(Seq seq, const Event& event, const EventFields* fields);
 
  private:
   Value field(std::string_view name) override;
@@ -40,6 +42,7 @@ class EventCandidate final : public Candidate {
   std::unique_ptr<Document> document_;
   Seq seq_ = 0;
   const Event* event_ = nullptr;
+  const EventFields* fields_ = nullptr;
 };
 
 }  // namespace kw::api

@@ -85,8 +85,8 @@ class EventLister {
   };
   using Take = std::function<bool(Time block_end, const std::vector<Match>&)>;
 
-  bool passes_expressions(EventCandidate& candidate, Match& match) const {
-    candidate.turn_to(match.seq, *match.event);
+  bool passes_expressions(EventCandidate& candidate, Match& match, const EventFields* fields = nullptr) const {
+    candidate.turn_to(match.seq, *match.event, fields);
     if (!listing_.accepts(candidate)) return false;
     if (listing_.counts()) match.group = listing_.group_of(candidate);
     return true;
@@ -95,19 +95,19 @@ class EventLister {
   // All that needs no index is done on the scan's threads.
   void scan(const store::BlockQuery& blocks, const Take& take) {
     const Order bound = older_than_;
-    session_.reader().archive().scan(blocks, [&](const std::shared_ptr<const store::ParsedBlock>& block) {
+    session_.reader().archive().scan(blocks, [&](store::Block& stored) {
       EventCandidate candidate(session_, needs_);
       std::vector<Match> matches;
       Time block_end = earliest_time;
-      for (Seq seq = block->first_seq; const Event& event : block->batch.events) {
-        Match match{seq++, &event};
+      const auto block = store::parse_block(stored, [&](Seq seq, const Event& event, const EventFields& fields) {
+        Match match{seq, &event};
         block_end = std::max(block_end, event.time);
         const bool in_window = match.seq > blocks.after && Order(event.time, match.seq) < bound;
         if (in_window && search_.may_match(match.seq, event) &&
-            (needs_.index || passes_expressions(candidate, match))) {
+            (needs_.index || passes_expressions(candidate, match, &fields))) {
           matches.push_back(std::move(match));
         }
-      }
+      });
       return [this, &take, block, block_end, matches = std::move(matches)]() mutable {
         std::vector<Match> confirmed;
         for (Match& match : matches) {
@@ -155,10 +155,10 @@ class EventLister {
       const size_t index = seq - block.first_seq();
       const std::string text = block.text(index);
       batch.events.clear();
-      parser_.add_stored(text, block.cluster(index), batch);
+      const EventFields& fields = parser_.add_stored(text, block.cluster(index), batch);
       Match match{seq, &batch.events.front()};
       if (search_.may_match(seq, *match.event) && search_.matches(seq, *match.event) &&
-          passes_expressions(candidate_, match)) {
+          passes_expressions(candidate_, match, &fields)) {
         room.add(seq, *match.event);
       }
     }
