@@ -100,7 +100,7 @@ class Connection {
   // Runs one statement, and returns how many rows it changed.
   template <class... Args>
   int64_t run(std::string_view sql, const Args&... args) {
-    query(sql, args...).step();
+    query(sql, borrow(args)...).step();
     return changes();
   }
 
@@ -114,6 +114,15 @@ class Connection {
   void check_deadline() const;
 
  private:
+  template <class Arg>
+  static auto borrow(const Arg& arg) {
+    if constexpr (std::is_convertible_v<Arg, std::string_view>) {
+      return Borrowed{arg};
+    } else {
+      return arg;
+    }
+  }
+
   Query prepare(std::string_view sql);
   int64_t changes() const;
 

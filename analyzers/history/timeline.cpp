@@ -70,10 +70,15 @@ void Timelines::flush() {
   std::ranges::sort(unstored_, {}, &Row::id);
   ledger_.add_rows(unstored_);
   unstored_.clear();
+  objects_with_unstored_.clear();
+}
+
+void Timelines::flush_if_unstored(ObjectId object) {
+  if (objects_with_unstored_.contains(object)) flush();
 }
 
 Timelines::Head Timelines::load_head(ObjectId object) {
-  flush();
+  flush_if_unstored(object);
   Head head;
   std::vector<Row> revisions = ledger_.revisions({.object = object, .limit = reorder_window});
   if (!revisions.empty()) {
@@ -89,7 +94,7 @@ std::vector<RowId> Timelines::add(Row& row, bool is_new_object) {
   Head& head = heads_.get(row.object, [&] { return is_new_object ? Head() : load_head(row.object); });
   const bool is_latest = row.time > head.latest_revision;
   if (row.effect == Effect::none) {
-    if (!is_latest) flush();
+    if (!is_latest) flush_if_unstored(row.object);
     link(row, is_latest ? head.last : revision_at(ledger_, row.object, row.time).value_or(Row()));
     head.latest_attempt = std::max(head.latest_attempt, row.time);
   } else if (is_latest && row.time > head.latest_attempt &&
@@ -102,11 +107,12 @@ std::vector<RowId> Timelines::add(Row& row, bool is_new_object) {
     return insert_late(row);
   }
   unstored_.push_back(row);
+  objects_with_unstored_.insert(row.object);
   return {};
 }
 
 std::vector<RowId> Timelines::insert_late(Row& row) {
-  flush();
+  flush_if_unstored(row.object);
   // Only rows with a full window on each side are certain of their place, so load two.
   constexpr int64_t loaded = 2 * reorder_window;
   std::vector<Row> revisions = ledger_.revisions({row.object, row.time, RowRange::Side::at_or_before, loaded});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <vector>
 
 #include "core/cache.hpp"
@@ -40,11 +42,13 @@ class Timelines {
     Time latest_attempt = earliest_time;
   };
 
+  void flush_if_unstored(ObjectId object);
   Head load_head(ObjectId object);
   std::vector<RowId> insert_late(Row& row);
 
   Ledger& ledger_;
   std::vector<Row> unstored_;
+  absl::flat_hash_set<ObjectId> objects_with_unstored_;  // not counting unlinked rows
   Cache<ObjectId, Head> heads_{remembered_objects};
 };
 
