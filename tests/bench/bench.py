@@ -80,6 +80,15 @@ class Bench:
         """1,024,776 events, 1.92 GB."""
         return self.input("million.jsonl", lambda: grown(BUSY_LOG, 12))
 
+    @cached_property
+    def logs(self) -> dict[str, Path]:
+        """What each interface is timed on. Nothing is to be tuned to the last: it shows how far tuning carries."""
+        return {
+            "1M events": self.million_log,
+            "85,000 events": self.input("busy.jsonl", lambda: grown(BUSY_LOG, 1)),
+            "the scenes log": self.input("scenes.jsonl", lambda: grown(DATA / "scenes.jsonl.zst", 100)),
+        }
+
     def ingest_once(self, log: Path, db: Path, *flags: str | Path) -> Cost:
         """Into a new database."""
         remove_database(db)
@@ -90,10 +99,11 @@ class Bench:
         rounds = [[contender() for contender in contenders] for _ in range(self.runs + 1)]
         return [median(costs) for costs in zip(*rounds[1:], strict=True)]
 
-    @cached_property
-    def million_ingest(self) -> Cost:
-        """What `ingest` costs on `million_log`: the yardstick of the other interfaces."""
-        return self.repeat(lambda: self.ingest_once(self.million_log, self.scratch / "yardstick.db"))[0]
+    def report_cpu(self, what: str, cpu_seconds: float, log: Path) -> None:
+        """Of a server that has just taken in a log, beside `ingest` on the same."""
+        yardstick = self.repeat(lambda: self.ingest_once(log, self.scratch / "yardstick.db"))[0].cpu_seconds
+        figure = f"{cpu_seconds / yardstick:.2f}x the CPU of `ingest` ({cpu_seconds:.2f} s against {yardstick:.2f} s)"
+        self.report(what, figure, "within 1.5x", cpu_seconds <= 1.5 * yardstick)
 
     @cached_property
     def million_db(self) -> Path:

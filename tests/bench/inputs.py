@@ -49,6 +49,9 @@ def compare_rules(bench: Bench) -> None:
 
 def run(bench: Bench) -> None:
     million = bench.million_log
+    for name, log in bench.logs.items():
+        if log != million:
+            race(bench, f"`ingest`, {name}", log, 2)
     bodies = bench.input("bodies.jsonl", lambda: (line for line in lines(million) if b'Object":' in line))
     race(bench, "only the events with bodies", bodies, 1.5)
     race(bench, "gzip input", bench.input("million.jsonl.gz", lambda: gzipped(million)), 1.5)

@@ -1,7 +1,9 @@
 """`serve` catching up with a topic on a real broker."""
 
+import tempfile
 from contextlib import closing
 from itertools import islice
+from pathlib import Path
 
 from tests.bench.bench import Bench
 from tests.support.kafka import Kafka
@@ -9,17 +11,24 @@ from tests.support.product import Kubewitness
 from tests.support.serving import cpu_seconds, peak_megabytes, wait_for_metric
 
 
-def run(bench: Bench) -> None:
-    yardstick = bench.million_ingest.cpu_seconds
-    folder = bench.scratch / "kafka"
-    with Kafka(folder) as kafka, closing(Kubewitness(bench.binary, folder)) as product:
-        topic = kafka.create_topic()
-        with bench.million_log.open("rb") as log:
-            while values := [line.rstrip() for line in islice(log, 50_000)]:
-                kafka.produce(topic, values, key="default", codec="zstd")
+def catch_up(bench: Bench, kafka: Kafka, name: str, log: Path, codec: str) -> None:
+    topic = kafka.create_topic()
+    with log.open("rb") as lines:
+        while values := [line.rstrip() for line in islice(lines, 50_000)]:
+            kafka.produce(topic, values, key="default", codec=codec)
+    with (
+        tempfile.TemporaryDirectory(dir=bench.scratch) as folder,
+        closing(Kubewitness(bench.binary, Path(folder))) as product,
+    ):
         server = product.serve("--kafka-brokers", kafka.brokers, "--kafka-topic", topic)
         wait_for_metric(server, "events_stored_total", kafka.end_offsets(topic)[0])
         cpu, peak = cpu_seconds(server.process), peak_megabytes(server.process)
-    figure = f"{cpu / yardstick:.2f}x the CPU of `ingest` ({cpu:.2f} s against {yardstick:.2f} s)"
-    bench.report("Kafka, one event a message, zstd, 1M events", figure, "within 1.5x", cpu <= 1.5 * yardstick)
+    bench.report_cpu(f"Kafka, one event a message, {codec}, {name}", cpu, log)
     bench.report("its peak memory", f"{peak:.0f} MB")
+
+
+def run(bench: Bench) -> None:
+    with Kafka(bench.scratch / "kafka") as kafka:
+        for name, log in bench.logs.items():
+            catch_up(bench, kafka, name, log, "zstd")
+        catch_up(bench, kafka, "1M events", bench.million_log, "lz4")

@@ -14,9 +14,11 @@ COMMANDS = {
 
 
 def run(bench: Bench) -> None:
-    for what, arguments in COMMANDS.items():
-        (cost,) = bench.repeat(partial(measure, [bench.binary, *arguments, "--db", bench.million_db], bench.scratch))
-        ratio = bench.million_ingest.seconds / cost.seconds
-        bench.report(
-            f"{what}, 1M events", f"{ratio:.2f}x the speed of `ingest` ({cost.seconds:.2f} s)", "1x", ratio >= 1
-        )
+    db = bench.scratch / "replay.db"
+    commands = [partial(measure, [bench.binary, *each, "--db", db], bench.scratch) for each in COMMANDS.values()]
+    for name, log in bench.logs.items():
+        ingest, *costs = bench.repeat(partial(bench.ingest_once, log, db), *commands)
+        for what, cost in zip(COMMANDS, costs, strict=True):
+            ratio = ingest.seconds / cost.seconds
+            figure = f"{ratio:.2f}x the speed of `ingest` ({cost.seconds:.2f} s)"
+            bench.report(f"{what}, {name}", figure, "1x", ratio >= 1)

@@ -1,5 +1,6 @@
 """`serve` under webhook traffic. The senders run on the same machine, so latencies include their share of it."""
 
+import math
 import selectors
 import socket
 import ssl
@@ -50,7 +51,11 @@ def p99_ms(seconds: list[float]) -> float:
     return statistics.quantiles(seconds, n=100)[98] * 1000
 
 
-def send_at_rate(server: Server, bodies: Path) -> list[float]:
+def batches_file(bench: Bench, log: Path) -> Path:
+    return bench.input(f"{log.stem}-batches.jsonl", lambda: batches(log))
+
+
+def send_at_rate(server: Server, bodies: Path, rate: float = RATE) -> list[float]:
     """Each batch's time from when it was due, so that a server that falls behind is charged for the queue."""
     lock, numbers, start = threading.Lock(), count(), time.perf_counter() + 0.1
 
@@ -59,7 +64,7 @@ def send_at_rate(server: Server, bodies: Path) -> list[float]:
         latencies: list[float] = []
         while True:
             with lock:
-                body, due = file.readline(), start + next(numbers) * BATCH / RATE
+                body, due = file.readline(), start + next(numbers) * BATCH / rate
             if not body:
                 return latencies
             time.sleep(max(0, due - time.perf_counter()))
@@ -84,14 +89,17 @@ def time_repeatedly(steps: list[Callable[[int], None]], go_on: Callable[[int], b
     return durations
 
 
-def batched(bench: Bench, bodies: Path) -> None:
-    yardstick = bench.million_ingest.cpu_seconds
+def batched(bench: Bench, name: str, log: Path) -> None:
+    bodies = batches_file(bench, log)
+    with serving(bench, secure=True) as (server, _):
+        send_at_rate(server, bodies, math.inf)
+        flat_out = cpu_seconds(server.process)
     with serving(bench, secure=True) as (server, _):
         latency = p99_ms(send_at_rate(server, bodies))
         cpu, peak = cpu_seconds(server.process), peak_megabytes(server.process)
-    figure = f"{cpu / yardstick:.2f}x the CPU of `ingest` ({cpu:.2f} s against {yardstick:.2f} s)"
-    bench.report("webhook, TLS, 400-event batches, 1M events", figure, "within 1.5x", cpu <= 1.5 * yardstick)
-    bench.report("its p99 to acknowledge at 40,000 events/s", f"{latency:.0f} ms", "under 50 ms", latency < 50)
+    bench.report_cpu(f"webhook, TLS, batches of 400, flat out, {name}", flat_out, log)
+    bench.report_cpu("at 40,000 events/s", cpu, log)
+    bench.report("its p99 to acknowledge", f"{latency:.0f} ms", "under 50 ms", latency < 50)
     bench.report("its peak memory", f"{peak:.0f} MB")
 
 
@@ -166,7 +174,7 @@ def blocking_mode(bench: Bench) -> None:
 
 
 def run(bench: Bench) -> None:
-    bodies = bench.input("million-batches.jsonl", lambda: batches(bench.million_log))
-    batched(bench, bodies)
-    answers_under_load(bench, bodies)
+    for name, log in bench.logs.items():
+        batched(bench, name, log)
+    answers_under_load(bench, batches_file(bench, bench.million_log))
     blocking_mode(bench)
