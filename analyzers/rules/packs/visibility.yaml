@@ -41,8 +41,7 @@ rules:
     match:
       - {resources: ["*"], exceptResources: ["*/scale"], origins: [manual, automation], outcomes: [applied]}
       - resources: ["*"]
-        # Controllers' routine traffic is in these groups.
-        exceptResources: ["*.core", "*.apps", "*.batch", "*.discovery.k8s.io", "*/scale"]
+        exceptResources: [events, "*/scale"]
         operations: [create, update]
         verbs: [create, patch]
         origins: [controller]
@@ -67,6 +66,11 @@ rules:
         patch: [{op: replace, path: /spec/version, value: "9"}]
         fires: false
       - {name: by a controller, origin: controller, patch: {spec: {replcas: 3}}, fires: true}
+      - name: by a controller, to a built-in kind
+        resource: deployments.apps
+        origin: controller
+        patch: {spec: {replcas: 3}}
+        fires: /spec/replcas
       - name: in the manifest that apply recorded
         operation: create
         set:
