@@ -1,8 +1,9 @@
 import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
 import hooks from "eslint-plugin-react-hooks";
 import typescript from "typescript-eslint";
 
-export default typescript.config(js.configs.recommended, typescript.configs.strictTypeChecked, {
+export default defineConfig(js.configs.recommended, typescript.configs.strictTypeChecked, {
   languageOptions: { parserOptions: { projectService: true } },
   plugins: { "react-hooks": hooks },
   rules: {

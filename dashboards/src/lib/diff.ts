@@ -1,11 +1,19 @@
 import { diffArrays } from "diff";
-import { dump } from "js-yaml";
+import { dump, type DumpOptions } from "js-yaml";
 import type { Change } from "./types";
 
+// The limits admit whatever the server stores.
+const yamlStyle: DumpOptions = {
+  lineWidth: -1,
+  noRefs: true,
+  seqNoIndent: true,
+  quoteStyle: "double",
+  maxDepth: 1024,
+  maxOutputLength: Number.MAX_SAFE_INTEGER,
+};
+
 export function yamlLines(value: unknown): string[] {
-  return value === undefined
-    ? []
-    : dump(value, { lineWidth: -1, noRefs: true, noArrayIndent: true, quotingType: '"' }).trimEnd().split("\n");
+  return value === undefined ? [] : dump(value, yamlStyle).trimEnd().split("\n");
 }
 
 export interface DiffRow {
