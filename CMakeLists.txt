@@ -1,5 +1,9 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(kubewitness VERSION 0.1.0 DESCRIPTION "Streaming analyzer for Kubernetes audit logs" LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "kubewitness needs GCC 16, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
 
 option(KW_TESTS "Build the unit tests" ON)
 option(KW_WERROR "Treat warnings as errors" OFF)
@@ -10,15 +14,16 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KW_WERROR}>:-Werror>)
-# GCC 12 reports these falsely inside std::string and std::variant (GCC bugs 105329 and 80635).
-add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
+# Debian's Abseil includes <ciso646>, which answers with a #warning.
+add_compile_options(-Wno-cpp)
 add_link_options(LINKER:--as-needed)
 
 include(cmake/sanitizers.cmake)

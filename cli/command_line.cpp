@@ -53,7 +53,7 @@ Arguments arguments_of(const CLI::App& app, const Command& command) {
 void require_known_command(const CLI::App& root, std::string_view word) {
   std::vector<std::string_view> names;
   for (const CLI::App* app : root.get_subcommands({})) names.emplace_back(app->get_name());
-  if (word.starts_with('-') || std::find(names.begin(), names.end(), word) != names.end()) return;
+  if (word.starts_with('-') || std::ranges::contains(names, word)) return;
   throw Error("unknown command '{}'{}", word, spelling_hint(word, names));
 }
 

@@ -40,7 +40,7 @@ std::vector<Receipt> Recorder::record(std::span<Delivery> deliveries, const rule
   std::vector<Event>& events = batch->events;
 
   const std::vector<bool> held = writer_.archive_writer().find_duplicates(events);
-  for (auto next = held.begin(); Receipt & receipt : receipts) {
+  for (auto next = held.begin(); Receipt& receipt : receipts) {
     const auto first = std::exchange(next, next + static_cast<ptrdiff_t>(receipt.stored));
     receipt.duplicates = std::count(first, next, true);
     receipt.stored -= receipt.duplicates;

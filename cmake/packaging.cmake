@@ -1,6 +1,15 @@
 include(GNUInstallDirs)
 
 install(TARGETS kubewitness)
+# The compiler's C++ library is newer than the system's, and a server has no compiler.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so.6
+  OUTPUT_VARIABLE cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+file(REAL_PATH ${cxx_library} cxx_library)
+install(FILES ${cxx_library} DESTINATION lib/kubewitness RENAME libstdc++.so.6)
+# CMake's own build path would be padded with empty entries, each of which means the working folder.
+set_target_properties(kubewitness PROPERTIES
+  INSTALL_RPATH $ORIGIN/../lib/kubewitness INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+
 install(FILES LICENSE NOTICE TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC)
 install(FILES deploy/systemd/kubewitness.service DESTINATION lib/systemd/system)

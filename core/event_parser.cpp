@@ -60,8 +60,7 @@ bool is_refusal(int code, const EventFields& fields) {
   if (code == 401 || code == 403) return true;
   std::string_view message = text_of(child(fields[Key::status], "message"));
   if (message.empty()) message = text_of(child(fields[Key::response], "message"));
-  return message.find("admission webhook") != std::string_view::npos ||
-         message.find("ValidatingAdmissionPolicy") != std::string_view::npos;
+  return message.contains("admission webhook") || message.contains("ValidatingAdmissionPolicy");
 }
 
 bool is_dry_run(Verb verb, std::string_view uri, const EventFields& fields) {

@@ -98,8 +98,8 @@ std::vector<std::string> query_values(std::string_view uri, std::string_view nam
     uri.remove_prefix(mark + 1);
     const std::string_view pair = uri.substr(0, uri.find('&'));
     const std::string_view key = pair.substr(0, pair.find('='));
-    if (key != name && (key.find('%') == std::string_view::npos || unescape(key) != name)) continue;
-    if (pair.find(';') != std::string_view::npos) continue;  // Go drops such a pair
+    if (key != name && (!key.contains('%') || unescape(key) != name)) continue;
+    if (pair.contains(';')) continue;  // Go drops such a pair
     if (auto value = unescape(pair.substr(std::min(key.size() + 1, pair.size())))) values.push_back(std::move(*value));
   }
   return values;

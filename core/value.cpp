@@ -140,7 +140,7 @@ bool Value::operator==(const Value& other) const {
 void require_known_keys(const Value& map, const std::vector<std::string_view>& known, std::string_view where) {
   if (!map.is_null() && !map.is_map()) throw Error("{}: expected a mapping", where);
   for (const Member& member : map.members()) {
-    if (std::find(known.begin(), known.end(), member.key) == known.end()) {
+    if (!std::ranges::contains(known, member.key)) {
       throw Error("{}: unknown key '{}'{}", where, member.key, spelling_hint(member.key, known));
     }
   }

@@ -46,7 +46,8 @@ class Value {
   template <std::same_as<bool> Bool>
   Value(Bool truth) : Value(Kind::boolean, truth) {}
   template <std::integral Integer>
-  requires(!std::same_as<Integer, bool>) Value(Integer number) : Value(Kind::integer, static_cast<int64_t>(number)) {}
+    requires(!std::same_as<Integer, bool>)
+  Value(Integer number) : Value(Kind::integer, static_cast<int64_t>(number)) {}
   Value(double number) : Value(Kind::real, number) {}
   Value(std::string text);
   Value(std::string_view text);
@@ -118,7 +119,8 @@ class Value {
   };
 
   template <class Scalar>
-  requires std::is_arithmetic_v<Scalar> Value(Kind kind, Scalar scalar) : cell_{.kind = kind} {
+    requires std::is_arithmetic_v<Scalar>
+  Value(Kind kind, Scalar scalar) : cell_{.kind = kind} {
     std::memcpy(cell_.bytes.data(), &scalar, sizeof scalar);
   }
   Value(Kind kind, std::unique_ptr<const Shared> content);

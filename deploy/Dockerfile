@@ -1,7 +1,14 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t kubewitness .
 FROM debian:12-slim AS build
+# Debian's compiler, CMake and Node.js are too old, so these come from conda-forge.
+COPY --from=mambaorg/micromamba:2 /bin/micromamba /usr/local/bin/
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates libc6-dev && \
+    micromamba create -q -y --override-channels -c conda-forge -p /opt/tools gxx=16 cmake=4.4 nodejs=26
+# The libraries are Debian's all the same.
+RUN for tool in cmake cpack node npm; do ln -s /opt/tools/bin/$tool /usr/local/bin/; done && \
+    printf '#!/bin/sh\nexec /opt/tools/bin/g++ --sysroot=/ "$@"\n' > /usr/local/bin/g++ && chmod +x /usr/local/bin/g++
 COPY . /src
-RUN /src/dev package
+RUN CXX=g++ /src/dev package
 
 FROM debian:12-slim
 RUN --mount=from=build,source=/src/build,target=/build \

@@ -100,7 +100,7 @@ class JobMaker {
   }
 
   static bool is_prose(const Record& record) {
-    return record.form == Record::Form::text && record.text.find("{\"") == std::string_view::npos;
+    return record.form == Record::Form::text && !record.text.contains("{\"");
   }
 
   void open() {

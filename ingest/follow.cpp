@@ -72,7 +72,7 @@ bool holds(const RotatedFile& file, const Place& place) {
 }
 
 struct stat status_of(const FileSource& file) {
-  struct stat status {};
+  struct stat status{};
   fstat(file.descriptor(), &status);
   return status;
 }
@@ -204,7 +204,7 @@ class Follower::Tail {
 
   // Whether the name now belongs to another file, and the writer is done with `live`.
   bool is_replaced(const FileSource* live, bool is_idle) const {
-    struct stat named {};
+    struct stat named{};
     if (stat(path_.c_str(), &named) != 0) return false;
     if (live == nullptr) return true;
     const struct stat opened = status_of(*live);

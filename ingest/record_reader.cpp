@@ -182,7 +182,7 @@ class RecordReader::Unwrapper {
 
   Kind read_any_json(std::string_view text, const Context& context, const Way& way) {
     // Only a string in an envelope can span lines.
-    if (way.chunk == nullptr && text.find('\n') != npos) return read_pretty(text, context, way);
+    if (way.chunk == nullptr && text.contains('\n')) return read_pretty(text, context, way);
     return read_json(text, context, way);
   }
 

@@ -288,7 +288,7 @@ class Redaction {
     }
     if (cut == npos) {
       const auto is_there = [&](std::string_view wording) { return contains(text, wording); };
-      if (text.find('{') == npos && std::ranges::any_of(harmless, is_there)) return without_echoes(value);
+      if (!text.contains('{') && std::ranges::any_of(harmless, is_there)) return without_echoes(value);
       cut = text.starts_with("admission webhook") ? std::string_view("admission webhook").size() : 0;
     }
     const std::string_view rest = text.substr(cut);

@@ -4,7 +4,7 @@
 KW_TOOLS=$(realpath -m "${KW_TOOLS:-.tools}")
 export KW_TOOLS
 
-build_packages=(g++ cmake ninja-build ccache pkg-config libsimdjson-dev librdkafka-dev libboost1.81-dev
+build_packages=(ninja-build ccache pkg-config libsimdjson-dev librdkafka-dev libboost1.81-dev
   libboost-url1.81-dev libsqlite3-dev libspdlog-dev libfmt-dev libgtest-dev libgmock-dev libzstd-dev libisal-dev
   libssl-dev libre2-dev libyaml-cpp-dev libcli11-dev libxxhash-dev libabsl-dev prometheus-cpp-dev libmimalloc-dev
   ca-certificates)
@@ -36,10 +36,21 @@ install_command() {
   command -v "$1" >/dev/null || install_packages "${@:2}"
 }
 
+# need COMMAND NAME: for the tools that are newer than Debian's. CMakeLists.txt and package.json check versions.
+need() {
+  command -v "$1" >/dev/null || fail "$1 is not on PATH: install $2"
+}
+
 install_build_tools() {
-  local node=()
-  command -v npm >/dev/null || node=(nodejs npm)
-  install_packages "${build_packages[@]}" "${node[@]}" "$@"
+  need g++ "GCC 16"
+  need cmake "CMake 4.4"
+  need npm "Node.js 26"
+  install_packages "${build_packages[@]}" "$@"
+}
+
+# Has clang use the standard library of the g++ on PATH rather than Debian's older one.
+gcc_library_flag() {
+  echo "--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")"
 }
 
 # install_tool NAME VERSION COMMAND...: has COMMAND fill the folder NAME, unless it already holds VERSION.
@@ -57,14 +68,24 @@ install_tool() {
   PATH=$folder/bin:$PATH
 }
 
+# Needs nothing from PyPI: Debian's pytest and PyYAML stand in where Python 3.15 has none.
+debian_pytest() {
+  local flags=()
+  need python3.15 "Python 3.15"
+  # Debian's is too old to explain a failed assertion on this Python.
+  python3.15 -c 'import pytest' 2>/dev/null || flags=(--assert=plain)
+  python3.15 -c 'import sys; sys.path.append("/usr/lib/python3/dist-packages"); import pytest; sys.exit(pytest.main())' \
+    "${flags[@]}" "$@"
+}
+
 make_venv() {
-  install_packages python3-venv
-  /usr/bin/python3 -m venv "$1"
+  need python3.15 "Python 3.15"
+  python3.15 -m venv "$1"
   "$1/bin/pip" install -q --disable-pip-version-check -r tests/requirements.txt
 }
 
 install_python() {
-  install_tool python "$(<tests/requirements.txt)" make_venv
+  install_tool python "$(cat .python-version tests/requirements.txt)" make_venv
 }
 
 # install_conda NAME PACKAGE...
@@ -74,13 +95,13 @@ install_conda() {
 }
 
 copy_kafka_jars() {
-  install_command mvn maven
+  need mvn "Maven 3.10"
   mvn -q -B -f tests/support/kafka-pom.xml \
-    org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies "-DoutputDirectory=$1"
+    org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies "-DoutputDirectory=$1"
 }
 
 install_kafka() {
-  install_command java default-jre-headless
+  need java "Java 25"
   install_tool kafka "$(<tests/support/kafka-pom.xml)" copy_kafka_jars
 }
 

@@ -7,8 +7,8 @@ files() {
 }
 
 lint_format() {
-  install_packages clang-format
-  files '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
+  install_packages clang-format-22
+  files '*.cpp' '*.hpp' | xargs clang-format-22 --dry-run --Werror
 }
 
 lint_python() {
@@ -31,10 +31,11 @@ lint_dashboard() {
 }
 
 lint_tidy() {
-  install_packages clang-tidy python3
+  install_packages clang-tidy-22
+  install_python
   configure build
   cmake --build build --target build.ninja >/dev/null
-  files '*.cpp' | xargs python3 scripts/tidy.py
+  files '*.cpp' | xargs python scripts/tidy.py "$(gcc_library_flag)"
 }
 
 lint() {

@@ -12,8 +12,9 @@ build_sanitized() {
     thread) flag=-DKW_SANITIZE=thread ;;
     *) fail "no sanitizer is named '$1': try address or thread" ;;
   esac
-  install_build_tools clang libclang-rt-dev llvm
-  configure "build-$1" -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Sanitize "$flag"
+  install_build_tools clang-22 libclang-rt-22-dev llvm-22
+  configure "build-$1" -DCMAKE_CXX_COMPILER=clang++-22 "-DCMAKE_CXX_FLAGS=$(gcc_library_flag)" \
+    -DCMAKE_BUILD_TYPE=Sanitize "$flag"
   cmake --build "build-$1" -j "$JOBS" --target "${@:2}"
 }
 

@@ -120,7 +120,7 @@ std::optional<std::string_view> Block::username(size_t index) const {
   const size_t end = user.find('"', opening.size());
   if (!user.starts_with(opening) || end == std::string_view::npos) return std::nullopt;
   const std::string_view name = user.substr(opening.size(), end - opening.size());
-  return name.find('\\') == std::string_view::npos ? std::optional(name) : std::nullopt;
+  return name.contains('\\') ? std::nullopt : std::optional(name);
 }
 
 std::string Block::text(size_t index) {

@@ -46,7 +46,10 @@ class Query {
   Query& bind(Blob blob);
   Query& bind(std::nullopt_t);
   template <class Enum>
-  requires std::is_enum_v<Enum> Query& bind(Enum value) { return bind(static_cast<int64_t>(value)); }
+    requires std::is_enum_v<Enum>
+  Query& bind(Enum value) {
+    return bind(static_cast<int64_t>(value));
+  }
   template <class... Args>
   void bind_each(const Args&... args) {
     (bind(args), ...);

@@ -277,9 +277,7 @@ std::vector<CallerSpan> Writer::callers_using(const Access& access) {
       .query(fmt::format("SELECT id, first_time, last_time FROM callers WHERE {} = ? AND cluster = ? AND events > 0",
                          access.kind == Access::Kind::token ? "token" : "pod"),
              access.target, access.cluster)
-      .collect([](const Query& row) {
-        return CallerSpan{row.integer(0), row.integer(1), row.integer(2)};
-      });
+      .collect([](const Query& row) { return CallerSpan{row.integer(0), row.integer(1), row.integer(2)}; });
 }
 
 std::vector<Access> Writer::accesses_by(CallerId caller) {

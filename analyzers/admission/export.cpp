@@ -95,7 +95,7 @@ class Exporter {
 
  private:
   void add_notes() {
-    const auto any_check = [&](auto rules::Check::*part) {
+    const auto any_check = [&](auto rules::Check::* part) {
       return std::ranges::any_of(logic_.checks, [&](const rules::Check& check) { return (check.*part).has_value(); });
     };
     if (logic_.allow || any_check(&rules::Check::allow)) {

@@ -35,7 +35,7 @@ bool covers(const Value& rule, Request& request) {
   return lists(rule["operations"], request.operation()) && lists(rule["apiGroups"], target.group) &&
          std::ranges::any_of(rule["resources"].items(), names_resource) &&
          rule["scope"].as_string() != (target.ns.empty() ? "Namespaced" : "Cluster") &&
-         (names.empty() || std::ranges::find(names, Value(target.name)) != names.end());
+         (names.empty() || std::ranges::contains(names, Value(target.name)));
 }
 
 enum class Coverage : uint8_t { none, other_version, exact };
@@ -142,7 +142,7 @@ void add_index_entries(const Value& rule, std::vector<rules::Match>& entries) {
 }  // namespace
 
 void check_choice(const rules::Node& node, std::initializer_list<std::string_view> choices) {
-  if (node.value().is_null() || std::ranges::find(choices, node.text()) != choices.end()) return;
+  if (node.value().is_null() || std::ranges::contains(choices, node.text())) return;
   node.fail(fmt::format("expected one of {}", fmt::join(choices, ", ")));
 }
 

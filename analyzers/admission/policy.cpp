@@ -49,7 +49,8 @@ class Policy::Run {
     if (!messages_.empty()) {
       return {.findings = {{id, denied_ ? Severity::medium : Severity::low, "", absl::StrJoin(messages_, "; ")}}};
     }
-    return open_.ok() ? rules::Verdict() : rules::Verdict{.unevaluated = {{id, open_.reason, open_.is_error()}}};
+    if (open_.ok()) return {};
+    return {.unevaluated = {{id, open_.reason, open_.is_error()}}};
   }
 
  private:
@@ -92,8 +93,7 @@ class Policy::Run {
     if (!validation.message_expression) return validation.message;
     std::string message(validation.message_expression->evaluate(request_).value.as_string());
     absl::StripAsciiWhitespace(&message);
-    const bool usable =
-        !message.empty() && message.size() <= max_message_bytes && message.find('\n') == std::string::npos;
+    const bool usable = !message.empty() && message.size() <= max_message_bytes && !message.contains('\n');
     return usable ? message : validation.message;
   }
 
@@ -113,7 +113,7 @@ class Policy::Run {
   void refuse(std::string message, bool denies) {
     if (!applies_.ok()) return leave_open(applies_);
     denied_ |= denies;
-    if (std::ranges::find(messages_, message) == messages_.end()) messages_.push_back(std::move(message));
+    if (!std::ranges::contains(messages_, message)) messages_.push_back(std::move(message));
   }
 
   void leave_open(const cel::Result& why) {

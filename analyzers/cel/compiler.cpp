@@ -25,7 +25,7 @@ constexpr int64_t folding_budget = 200'000;
 
 // What a field means in the spelling that Kubernetes gives to names that CEL cannot select; "" if nothing else.
 std::string unescaped_field(const std::string& field) {
-  if (field.find("__") == std::string::npos) return "";
+  if (!field.contains("__")) return "";
   std::string plain =
       absl::StrReplaceAll(field, {{"__dash__", "-"}, {"__dot__", "."}, {"__slash__", "/"}, {"__underscores__", "__"}});
   const bool keyword = plain == field && field.size() > 4 && field.starts_with("__") && field.ends_with("__");
@@ -141,7 +141,7 @@ class Compiler {
       field = taken_by->kind == Kind::select ? taken_by->text : taken_by->operands[1].value.as_string();
     }
     const std::vector<std::string>& known = variable.fields;
-    if (!field.empty() && !known.empty() && std::find(known.begin(), known.end(), field) == known.end()) {
+    if (!field.empty() && !known.empty() && !std::ranges::contains(known, field)) {
       reject(*taken_by, fmt::format("'{}' has no field '{}'{}", variable.name, printable(field),
                                     spelling_hint(field, {known.begin(), known.end()})));
     }

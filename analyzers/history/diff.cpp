@@ -34,7 +34,7 @@ class Differ {
   Changes changes;
 
   void compare(const std::string& path, const Value* before, const Value* after) {
-    if (std::ranges::find(bookkeeping, path) != bookkeeping.end()) return;
+    if (std::ranges::contains(bookkeeping, path)) return;
     const auto has_members = [](const Value* value) { return value != nullptr && !value->members().empty(); };
     const auto is_map_or_absent = [](const Value* value) { return value == nullptr || value->is_map(); };
     // The apiserver does not store these when they are empty.

@@ -43,8 +43,6 @@ std::string_view strategic_key(std::string_view field, const List& items) {
   return found != keys.end() ? found->second : "";
 }
 
-bool contains(const List& items, const Value& item) { return std::ranges::find(items, item) != items.end(); }
-
 bool has_directive(const Value& patch) {
   return std::ranges::any_of(patch.items(), has_directive) ||
          std::ranges::any_of(patch.members(), [](const Member& member) {
@@ -86,7 +84,7 @@ class Merger {
     List items = live.items();
     if (field == "finalizers") {
       std::ranges::copy_if(given, std::back_inserter(items),
-                           [&](const Value& item) { return !contains(live.items(), item); });
+                           [&](const Value& item) { return !std::ranges::contains(live.items(), item); });
       return Value::list(std::move(items));
     }
     const std::string_view key = strategic_key(field, given);
@@ -120,13 +118,13 @@ class Merger {
       const List& given = member.value.items();
       if (member.key == "$retainKeys") {
         Members kept = merged.members();
-        std::erase_if(kept, [&](const Member& each) { return !contains(given, each.key); });
+        std::erase_if(kept, [&](const Member& each) { return !std::ranges::contains(given, Value(each.key)); });
         merged = Value::map(std::move(kept));
       } else if (member.key.starts_with("$setElementOrder/") && merged[field].is_list()) {
         merged = merged.with(field, in_order(merged[field], given));
       } else if (member.key.starts_with("$deleteFromPrimitiveList/")) {
         List kept = merged[field].items();
-        std::erase_if(kept, [&](const Value& item) { return contains(given, item); });
+        std::erase_if(kept, [&](const Value& item) { return std::ranges::contains(given, item); });
         merged = kept.empty() ? merged.without(field) : merged.with(field, Value::list(std::move(kept)));
       }
     }
@@ -190,8 +188,7 @@ std::vector<PatchType> possible_types(const Value& patch, std::string_view api_g
   std::vector<PatchType> types;
   if (patch["apiVersion"].is_string() && patch["kind"].is_string()) types.push_back(PatchType::apply);
   // Custom resources take no strategic patch, and their group always has a dot.
-  if (api_group.find('.') == std::string_view::npos || api_group.ends_with(".k8s.io"))
-    types.push_back(PatchType::strategic);
+  if (!api_group.contains('.') || api_group.ends_with(".k8s.io")) types.push_back(PatchType::strategic);
   types.push_back(PatchType::merge);
   return types;
 }

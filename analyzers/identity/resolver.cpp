@@ -39,7 +39,7 @@ std::string_view first_extra(const Value& user, std::string_view key) {
 std::string_view person_behind_role(const Value& user) {
   const std::string_view arn = first_extra(user, "arn");
   const std::string_view session = first_extra(user, "sessionName");
-  if (arn.find(":user/") != std::string_view::npos) {
+  if (arn.contains(":user/")) {
     return username(user).ends_with(arn.substr(arn.rfind('/') + 1)) ? "" : arn;
   }
   const bool generated = session == "EKSGetTokenAuth" || session.starts_with("i-") ||

@@ -119,7 +119,7 @@ bool Node::flag(bool fallback) const {
 
 void Node::allow_keys(const std::vector<std::string_view>& known) const {
   for (const std::string& key : keys()) {
-    if (std::find(known.begin(), known.end(), key) != known.end()) continue;
+    if (std::ranges::contains(known, key)) continue;
     throw Error("{}: unknown key '{}'{}", (*this)[key].place(true, ""), key, spelling_hint(key, known));
   }
 }

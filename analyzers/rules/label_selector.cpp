@@ -11,7 +11,7 @@ bool meets(const Value& requirement, const Value& labels) {
   if (relation == "Exists") return label != nullptr;
   if (relation == "DoesNotExist") return label == nullptr;
   const List& values = requirement["values"].items();
-  const bool listed = label != nullptr && std::find(values.begin(), values.end(), *label) != values.end();
+  const bool listed = label != nullptr && std::ranges::contains(values, *label);
   return relation == (listed ? "In" : "NotIn");
 }
 

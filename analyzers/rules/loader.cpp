@@ -48,7 +48,7 @@ std::vector<std::string> rule_files(const std::vector<std::string>& paths, const
   for (const std::string& path : given) {
     if (fs::is_directory(path)) {
       add_folder(path, files);
-    } else if (std::find(files.begin(), files.end(), path) == files.end()) {
+    } else if (!std::ranges::contains(files, path)) {
       files.push_back(path);
     }
   }

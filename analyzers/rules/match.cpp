@@ -89,7 +89,7 @@ ResourcePattern parse_resource(std::string_view text) {
   if (resource.empty() || !well_formed(resource) || !well_formed(group) || !well_formed(subresource)) {
     throw Error("'{}' is not a resource; write the lower-case plural, as in pods, deployments.apps or pods/exec", text);
   }
-  if (group.empty() && resource != "*" && std::ranges::find(core_resources, resource) == core_resources.end()) {
+  if (group.empty() && resource != "*" && !std::ranges::contains(core_resources, resource)) {
     throw Error("'{}' is not in the core group, so it needs its group, as in deployments.apps{}", resource,
                 spelling_hint(resource, {core_resources.begin(), core_resources.end()}));
   }

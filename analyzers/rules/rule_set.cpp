@@ -80,7 +80,7 @@ void RuleSet::index(const Rule& rule) {
   for (const Match& match : rule.info.matches) {
     for (const ResourcePattern& pattern : match.resources) resources.emplace_back(pattern.resource);
   }
-  if (std::find(resources.begin(), resources.end(), "*") != resources.end()) return for_any_resource_.add(rule);
+  if (std::ranges::contains(resources, std::string_view("*"))) return for_any_resource_.add(rule);
   for (const std::string_view resource : resources) by_resource_[std::string(resource)].add(rule);
 }
 

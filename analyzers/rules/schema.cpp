@@ -75,7 +75,7 @@ class Walk {
   std::string hint(const std::string& key) const {
     const Value& fields = *ancestors_.back().fields;
     const std::string below = place_below(fields, key);
-    if (!below.empty() && below.find('.') == std::string::npos) return "it belongs under " + below;
+    if (!below.empty() && !below.contains('.')) return "it belongs under " + below;
     for (auto ancestor = ancestors_.rbegin(); ancestor != ancestors_.rend(); ++ancestor) {
       if (ancestor->fields->find(key) != nullptr) return "it belongs higher up, in " + ancestor->path;
     }

@@ -74,7 +74,7 @@ Value StagedRequest::resolve(const Value& fixture) const {
 
 std::optional<Value> StagedRequest::shown(const char* name, const Value& value) const {
   const List& hidden = script_["unknown"].items();
-  return std::find(hidden.begin(), hidden.end(), name) == hidden.end() ? std::optional(value) : std::nullopt;
+  return std::ranges::contains(hidden, Value(name)) ? std::nullopt : std::optional(value);
 }
 
 std::optional<Value> StagedRequest::changes() {
@@ -85,8 +85,7 @@ std::optional<Value> StagedRequest::changes() {
 Value StagedRequest::actor() {
   if (!target_.origin) return {};
   const Value& given = script_["actor"];
-  const Value actor = given.is_map() ? given : Value::map({{"name", text_or(given, "alice")}});
-  return actor.find("name") != nullptr ? actor : actor.with("name", "alice");
+  return given.find("name") != nullptr ? given : given.with("name", text_or(given, "alice"));
 }
 
 Value StagedRequest::event() {
@@ -106,7 +105,7 @@ Value StagedRequest::event() {
 Value StagedRequest::last_set_by(std::string_view pointer) {
   const Value& setter = script_["lastSetBy"][pointer];
   if (setter.is_null()) return {};
-  return Value::map({{"actor", setter["actor"].is_string() ? Value::map({{"name", setter["actor"]}}) : Value()},
+  return Value::map({{"actor", setter["actor"].is_string() ? Value().with("name", setter["actor"]) : Value()},
                      {"manager", setter["manager"].as_string()},
                      {"origin", text_or(setter["origin"], "manual")}});
 }

@@ -84,7 +84,7 @@ Verdict act_out(const RuleSet& rules, const PackRule& rule, const Node& test) {
 }
 
 bool should_fire(const Node& test) {
-  const Value& fires = test.require("fires").value();
+  const Value fires = test.require("fires").value();
   return fires.is_bool() ? fires.as_bool() : !test["fires"].texts().empty();
 }
 
@@ -110,7 +110,7 @@ std::string mismatch(const Node& test, const Verdict& verdict) {
   if (test.has("severity") && first.severity != test["severity"].parsed(parse_severity)) {
     return fmt::format("the severity is {}", name_of(first.severity));
   }
-  return first.message.find(test["message"].text()) == std::string::npos ? "the message is: " + first.message : "";
+  return first.message.contains(test["message"].text()) ? "" : "the message is: " + first.message;
 }
 
 void test_rule(const PackRule& rule, const RuleSet& rules, const std::vector<std::string>& paths, TestReport& report) {
@@ -121,7 +121,7 @@ void test_rule(const PackRule& rule, const RuleSet& rules, const std::vector<std
   }
   for (const Node& test : tests) {
     const auto tuned =
-        test.has("params") ? load_all(paths, Value::map({{rule.info.pack, test.value()["params"]}})) : nullptr;
+        test.has("params") ? load_all(paths, Value().with(rule.info.pack, test.value()["params"])) : nullptr;
     const std::string wrong = mismatch(test, act_out(tuned != nullptr ? *tuned : rules, rule, test));
     if (!wrong.empty()) report.failures.push_back(fmt::format("{}: {}: {}", rule.info.id, test["name"].text(), wrong));
   }

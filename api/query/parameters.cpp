@@ -21,7 +21,7 @@ void require_few(std::string_view name, const std::vector<std::string>& values) 
 
 void Parameters::require_known(const std::vector<std::string_view>& names) const {
   for (const auto& [name, value] : pairs_) {
-    if (std::ranges::find(names, name) != names.end()) continue;
+    if (std::ranges::contains(names, name)) continue;
     throw StatusError(bad_request, "unknown parameter '{}'{}", name, spelling_hint(name, names));
   }
 }

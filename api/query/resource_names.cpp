@@ -78,7 +78,7 @@ std::vector<ResourceChoice> defined_as(Session& session, const std::string& word
     std::vector<std::string> names = spec["names"]["shortNames"].as_strings();
     names.push_back(to_text(spec["names"]["singular"]));
     names.push_back(absl::AsciiStrToLower(to_text(spec["names"]["kind"])));
-    if (!spec.is_null() && std::ranges::find(names, word) != names.end()) {
+    if (!spec.is_null() && std::ranges::contains(names, word)) {
       choices.push_back({to_text(spec["names"]["plural"]), to_text(spec["group"])});
     }
   }

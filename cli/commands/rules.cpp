@@ -31,7 +31,7 @@ Value to_record(const rules::Rule& rule) {
   for (const rules::Match& match : info.matches) {
     for (const rules::ResourcePattern& pattern : match.resources) {
       const std::string name = to_string(pattern);
-      if (std::find(resources.begin(), resources.end(), name) == resources.end()) resources.push_back(name);
+      if (!std::ranges::contains(resources, name)) resources.push_back(name);
     }
   }
   const auto* written = dynamic_cast<const rules::PackRule*>(&rule);

@@ -48,10 +48,7 @@ Listener::Listener(const Arguments& arguments, Metrics& metrics)
   if (!tls_.certificate.empty()) {
     load_certificate();
     reloaders_.emplace_back(
-        "certificate",
-        [this] {
-          return std::vector{tls_.certificate, tls_.key, tls_.client_ca};
-        },
+        "certificate", [this] { return std::vector{tls_.certificate, tls_.key, tls_.client_ca}; },
         [this] { load_certificate(); }, metrics);
   } else if (!tls_.client_ca.empty()) {
     throw Error("--client-ca-file needs --tls-cert-file and --tls-key-file");
@@ -72,8 +69,7 @@ void Listener::load_certificate() {
 
 void Listener::run(const Service& service, const std::function<void(bool reload)>& tick) {
   Credentials& credentials = service.credentials;
-  reloaders_.emplace_back(
-      "tokens", [&] { return credentials.paths(); }, [&] { credentials.load(); }, metrics_);
+  reloaders_.emplace_back("tokens", [&] { return credentials.paths(); }, [&] { credentials.load(); }, metrics_);
   const auto route = [&](const api::Head& head) -> std::variant<api::Response, api::Route> {
     if (std::optional<api::Response> response = probe(head.request, service.checks)) return std::move(*response);
     const Access access = credentials.check(head);

@@ -140,7 +140,7 @@ class Webhook::Upload : public api::Exchange {
     if (!skipped.empty()) log::warning("{} sent what is no audit event: {}", peer_, ingest::describe(skipped));
 
     // The apiserver retries every refusal, so an event that cannot be read is acknowledged once it is quarantined.
-    const bool is_audit_log = events_ > 0 || piece.find("\"auditID\"") != std::string_view::npos;
+    const bool is_audit_log = events_ > 0 || piece.contains("\"auditID\"");
     const std::string cause = bytes_ == 0 ? "it is empty" : skipped.empty() ? first_cause_ : ingest::describe(skipped);
     tally_->close(std::move(reply), is_audit_log || cause.empty() ? "" : "the body holds no audit events: " + cause);
   }

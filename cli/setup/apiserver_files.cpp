@@ -19,19 +19,21 @@ Value named(const char* kind, Value value) {
   return Value::list({Value::map({{"name", "kubewitness"}, {kind, std::move(value)}})});
 }
 
+Value credentials(const Destination& destination) {
+  if (!destination.token.empty()) return Value::map({{"token", destination.token}});
+  return Value::map({{"client-certificate-data", absl::Base64Escape(destination.client.certificate)},
+                     {"client-key-data", absl::Base64Escape(destination.client.key)}});
+}
+
 Value kubeconfig(const Destination& destination) {
   Value cluster = Value::map({{"server", destination.url}});
   if (!destination.authority.empty()) {
     cluster = cluster.with("certificate-authority-data", absl::Base64Escape(destination.authority));
   }
-  const Value user = !destination.token.empty()
-                         ? Value::map({{"token", destination.token}})
-                         : Value::map({{"client-certificate-data", absl::Base64Escape(destination.client.certificate)},
-                                       {"client-key-data", absl::Base64Escape(destination.client.key)}});
   return Value::map({{"apiVersion", "v1"},
                      {"kind", "Config"},
                      {"clusters", named("cluster", cluster)},
-                     {"users", named("user", user)},
+                     {"users", named("user", credentials(destination))},
                      {"contexts", named("context", Value::map({{"cluster", "kubewitness"}, {"user", "kubewitness"}}))},
                      {"current-context", "kubewitness"}});
 }

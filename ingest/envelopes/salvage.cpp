@@ -25,7 +25,7 @@ bool is_body(std::string_view key) {
 size_t character_length(std::string_view text) {
   const auto is_surrogate = [&](size_t at, std::string_view third_digits) {
     return text.size() >= at + 6 && text.substr(at, 2) == "\\u" && (text[at + 2] | 0x20) == 'd' &&
-           third_digits.find(text[at + 3]) != std::string_view::npos;
+           third_digits.contains(text[at + 3]);
   };
   if (is_surrogate(0, "89abAB") && is_surrogate(6, "cdefCDEF")) return 12;
   if (is_surrogate(0, "89abcdefABCDEF")) return 0;
@@ -130,7 +130,7 @@ bool is_harmless(std::string_view text) {
   static constexpr std::string_view risks[] = {"Object\"", "\"message\"", "ata\"", "oken", "ecret", "webhook"};
   return (text.starts_with(R"({"kind":"Event",)") || text.starts_with(R"({"level":)")) &&
          text.size() <= max_harmless_bytes && simdjson::validate_utf8(text.data(), text.size()) &&
-         text.find('\0') == std::string_view::npos &&
+         !text.contains('\0') &&
          std::ranges::none_of(risks, [&](std::string_view risk) { return contains(text, risk); });
 }
 

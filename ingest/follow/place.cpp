@@ -41,7 +41,7 @@ std::vector<RotatedFile> rotated_files(const std::filesystem::path& log, Time si
   };
   std::vector<RotatedFile> found;
   for (const auto& entry : std::filesystem::directory_iterator(log.parent_path())) {
-    struct stat status {};
+    struct stat status{};
     if (!is_copy(entry.path().filename()) || stat(entry.path().c_str(), &status) != 0) continue;
     // Some compressors keep only whole seconds.
     if (S_ISREG(status.st_mode) && modified_time(status) >= since - since % one_second) {

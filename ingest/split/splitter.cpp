@@ -55,7 +55,7 @@ bool is_filler(char letter) {
 
 void hold(Chunk& chunk, const std::shared_ptr<const void>& owner) {
   const auto recent = std::span(chunk.owners).last(std::min<size_t>(chunk.owners.size(), 2));
-  if (std::ranges::find(recent, owner) == recent.end()) chunk.owners.push_back(owner);
+  if (!std::ranges::contains(recent, owner)) chunk.owners.push_back(owner);
 }
 
 }  // namespace
@@ -134,7 +134,7 @@ bool Splitter::split_json(Chunk& chunk) {
   const std::string_view text = window_.text();
   if (!text.starts_with(R"({"kind":"Event",)") && !text.starts_with(R"({"level":)")) {
     const std::string_view start = text.substr(0, list_start_bytes);
-    if (start.size() < list_start_bytes && !finished_ && !abutting_ && start.find('\n') == npos) return false;
+    if (start.size() < list_start_bytes && !finished_ && !abutting_ && !start.contains('\n')) return false;
     if ((thorough_ || contains(start, R"("items")")) && open_list()) return true;
   }
   if (thorough_ || abutting_ || !levels_.empty()) return split_value(chunk);

@@ -20,7 +20,7 @@ constexpr int pipe_wait_ms = 250;
 }
 
 InputFile check_file(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (path == "-" ? fstat(STDIN_FILENO, &status) != 0
                   : access(path.c_str(), R_OK) != 0 || stat(path.c_str(), &status) != 0) {
     fail(path);
@@ -33,7 +33,7 @@ InputFile check_file(const std::string& path) {
 FileSource::FileSource(const std::string& path)
     : path_(path), descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   if (descriptor_ < 0) fail(path);
-  struct stat status {};
+  struct stat status{};
   is_regular_ = fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode);
 }
 

@@ -120,12 +120,12 @@ std::optional<std::unique_ptr<Filter>> choose_filter(std::string_view start, boo
   if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
   if (start.starts_with('{') || start.starts_with('[')) return nullptr;
   refuse_other_formats(start);
-  if (looks_binary(start) && start.find("auditID") == npos) {
+  if (looks_binary(start) && !start.contains("auditID")) {
     if (is_enough) throw UnsupportedFormat("binary file");
     return std::nullopt;
   }
 
-  if (start.find('\n') == npos && start.find('\r') < start.size() - 1) return carriage_return_filter();
+  if (!start.contains('\n') && start.find('\r') < start.size() - 1) return carriage_return_filter();
 
   std::vector<std::string_view> lines;
   for (size_t at = 0; at < start.size() && lines.size() < max_sniffed_lines;) {
@@ -136,7 +136,7 @@ std::optional<std::unique_ptr<Filter>> choose_filter(std::string_view start, boo
   }
   if (auto filter = yaml_filter(lines)) return filter;
   if (auto filter = csv_filter(lines)) return filter;
-  const bool has_json = std::ranges::any_of(lines, [](std::string_view line) { return line.find('{') != npos; });
+  const bool has_json = std::ranges::any_of(lines, [](std::string_view line) { return line.contains('{'); });
   if (has_json || is_enough || lines.size() == max_sniffed_lines) return nullptr;
   return std::nullopt;
 }

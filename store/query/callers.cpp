@@ -46,9 +46,7 @@ std::vector<UsedGrant> grants_used_by(Connection& db, std::string_view cluster, 
   return db
       .query("SELECT reason, first_time FROM grants WHERE username = ? AND cluster = ? ORDER BY 2, 1", username,
              cluster)
-      .collect([](const Query& row) {
-        return UsedGrant{row.string(0), row.integer(1)};
-      });
+      .collect([](const Query& row) { return UsedGrant{row.string(0), row.integer(1)}; });
 }
 
 }  // namespace kw::store

@@ -10,7 +10,7 @@ bool allows(const Patterns& patterns, std::string_view text) {
 }
 
 bool has_wildcard(const Patterns& patterns) {
-  return std::ranges::any_of(patterns, [](const std::string& each) { return each.find('*') != std::string::npos; });
+  return std::ranges::any_of(patterns, [](const std::string& each) { return each.contains('*'); });
 }
 
 Value to_value(const Place& place) {

@@ -18,7 +18,7 @@ bool has_wildcard(const Patterns& patterns);
 
 template <class Enum>
 bool allows(const std::vector<Enum>& choices, Enum value) {
-  return choices.empty() || std::find(choices.begin(), choices.end(), value) != choices.end();
+  return choices.empty() || std::ranges::contains(choices, value);
 }
 
 // A part that is not given matches any.

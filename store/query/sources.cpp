@@ -31,9 +31,7 @@ std::vector<ClusterActivity> cluster_activity(Connection& db, const Filter& filt
 
 std::vector<SourcePosition> source_positions(Connection& db) {
   return db.query("SELECT source, position FROM positions WHERE source NOT GLOB 'alerts:*'")
-      .collect([](const Query& row) {
-        return SourcePosition{row.string(0), row.string(1)};
-      });
+      .collect([](const Query& row) { return SourcePosition{row.string(0), row.string(1)}; });
 }
 
 std::vector<SourceTrouble> latest_gaps(Connection& db, int64_t limit) {

@@ -13,7 +13,7 @@ from pathlib import Path
 from tests.bench.grow_log import grown
 from tests.support import DATA
 
-Command = Sequence[str | Path]
+type Command = Sequence[str | Path]
 BUSY_LOG = DATA / "busy.jsonl.zst"
 MB = 1e6
 

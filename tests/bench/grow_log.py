@@ -6,11 +6,12 @@ duplicate and the number of distinct objects grows with the log.
 
 import hashlib
 import re
-import subprocess
 import sys
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
+
+from tests.support.incidents import read_log
 
 VERSION = b'"resourceVersion":"'
 UUID = rb"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}"
@@ -27,10 +28,6 @@ def shifted(part: bytes, copy: int) -> bytes:
         return later.strftime('"%Y-%m-%dT%H:').encode()
     new = hashlib.blake2b(part + b"%d" % copy, digest_size=16).hexdigest()
     return f"{new[:8]}-{new[8:12]}-{new[12:16]}-{new[16:20]}-{new[20:]}".encode()
-
-
-def read_log(path: Path) -> bytes:
-    return subprocess.run(["zstd", "-dcf", path], check=True, capture_output=True).stdout
 
 
 def grown(path: Path, copies: int) -> Iterator[bytes]:

@@ -5,9 +5,8 @@ Every log here is compressed with zstd. As text the large one takes 19 GB, and r
 
 import random
 import sqlite3
-import subprocess
-import tempfile
 from collections.abc import Iterable, Iterator
+from compression import zstd
 from contextlib import closing
 from functools import partial
 
@@ -30,13 +29,9 @@ def crowded(copies: int) -> Iterator[bytes]:
 
 
 def compressed(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    with tempfile.TemporaryFile() as file:
-        with subprocess.Popen(["zstd", "-q"], stdin=subprocess.PIPE, stdout=file) as zstd:
-            assert zstd.stdin
-            zstd.stdin.writelines(pieces)
-        assert zstd.returncode == 0
-        file.seek(0)
-        yield from iter(partial(file.read, 1 << 20), b"")
+    compressor = zstd.ZstdCompressor()
+    yield from map(compressor.compress, pieces)
+    yield compressor.flush()
 
 
 def run(bench: Bench) -> None:

@@ -7,12 +7,12 @@ import subprocess
 import pytest
 
 from tests.support.envelopes import ENVELOPES, NATIVE, block_yaml
-from tests.support.incidents import INCIDENT_LOG, read_events, score
+from tests.support.incidents import INCIDENT_LOG, read_events, read_log, score
 from tests.support.process import wait_until
 from tests.support.product import Kubewitness
 
 EVENTS = read_events()
-LINES = subprocess.run(["zstd", "-dc", INCIDENT_LOG], check=True, capture_output=True, text=True).stdout.splitlines()
+LINES = read_log(INCIDENT_LOG).decode().splitlines()
 PLAIN = b"".join(NATIVE(LINES))
 
 

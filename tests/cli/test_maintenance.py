@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-import subprocess
+from compression import zstd
 from contextlib import closing
 from datetime import timedelta
 
@@ -96,7 +96,7 @@ def test_a_running_serve_does_the_writing(incidents):
 
 def test_format_1_opens_whole(kubewitness):
     """The fixture is the incident log as format 1 stored it. Never regenerate it."""
-    subprocess.run(["zstd", "-qd", DATA / "format-1.db.zst", "-o", kubewitness.db], check=True)
+    kubewitness.db.write_bytes(zstd.decompress((DATA / "format-1.db.zst").read_bytes()))
     kubewitness.run("verify")
     kubewitness.run("ingest", "--db", "fresh.db", INCIDENT_LOG)
     for what, key in (("events", "stageTimestamp"), ("edits", "time")):

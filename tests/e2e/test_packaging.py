@@ -48,6 +48,14 @@ def test_rules_and_dashboard_are_built_in(installed):
     assert b"<script" in page.body
 
 
+def test_the_binary_needs_nothing_of_the_compiler(prefix):
+    """Debian's own folders come before any that the compiler added to the loader's."""
+    loader = ["ld.so", "--inhibit-cache", "--list", prefix / "bin/kubewitness"]
+
+    assert f"libstdc++.so.6 => {prefix}/bin/../lib/kubewitness/" in output(*loader)
+    assert "kubewitness" in output(*loader[:2], loader[-1], "version")
+
+
 def test_completions_are_those_of_the_binary(installed, prefix):
     zsh = "vendor-completions" if prefix.name == "usr" else "site-functions"
     for shell, path in [

@@ -14,7 +14,7 @@ void check(const kw::Delivery& delivery) {
   kw::EventBatch again;
   for (const kw::Event& event : delivery.batch.events) {
     parser.add_stored(event.text, "", again);
-    if (event.text.find('\n') != std::string_view::npos || again.events.back().verb != event.verb) std::abort();
+    if (event.text.contains('\n') || again.events.back().verb != event.verb) std::abort();
   }
 }
 

@@ -1,9 +1,9 @@
 """Actors, and steps that note what the rules must say of them."""
 
 import json
-import subprocess
 import uuid
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,7 @@ class Actor(Client):
         super().__init__(plane, credential, agent)
         self.plane, self.name, self.credential = plane, name, credential
 
-    def using(self, agent: str) -> "Actor":
+    def using(self, agent: str) -> Actor:
         return Actor(self.plane, self.name, self.credential, agent)
 
     def kubectl(self, line: str, *more: str, stdin: Json | None = None, check: bool = True) -> str:
@@ -124,6 +124,6 @@ class Stage:
         # An event is stamped just after its answer is sent, but always received before the next marker is.
         received = {event["auditID"]: event["requestReceivedTimestamp"] for event in events}
         lines = "".join(json.dumps(event, separators=(",", ":")) + "\n" for event in events if event["verb"] != "watch")
-        subprocess.run(["zstd", "-qf15", "-o", f"{stem}.jsonl.zst"], input=lines.encode(), check=True)
+        Path(f"{stem}.jsonl.zst").write_bytes(zstd.compress(lines.encode(), 15))
         steps = [step | {"from": received[step["from"]], "to": received[step["to"]]} for step in self.steps]
         Path(f"{stem}.expected.jsonl").write_text("".join(json.dumps(step) + "\n" for step in steps))

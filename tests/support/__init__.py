@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests/data"

@@ -13,7 +13,7 @@ from typing import Any
 from tests.support import ROOT, Json
 
 # A protobuf message in text format. Each field has a list of values: messages, bytes for a string, or a bare word.
-Message = dict[str, list[Any]]
+type Message = dict[str, list[Any]]
 
 TOKEN = re.compile(rb"""#[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\[[\w./]+\]|[\w.+-]+|[{}]""")
 ESCAPE = re.compile(rb"\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\.")

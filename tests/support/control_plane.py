@@ -1,7 +1,5 @@
 """A real Kubernetes control plane on loopback, with audit logging on."""
 
-from __future__ import annotations
-
 import http.client
 import json
 import ssl

@@ -12,8 +12,8 @@ from typing import Any
 
 from tests.support import Json
 
-Lines = Iterable[str]
-Wrapper = Callable[[Lines], Iterator[bytes]]
+type Lines = Iterable[str]
+type Wrapper = Callable[[Lines], Iterator[bytes]]
 
 TIME = "2027-01-02T15:00:00.000Z"
 MILLISECONDS = 1798902000000

@@ -1,9 +1,9 @@
 """Scores a database against a recording in which what each edit is was known by construction."""
 
 import json
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
+from compression import zstd
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,10 +25,13 @@ class Score:
     misses: list[str]  # false alarms included; empty for a full score
 
 
+def read_log(log: Path) -> bytes:
+    return zstd.decompress(log.read_bytes()) if log.suffix == ".zst" else log.read_bytes()
+
+
 def read_events(log: Path = INCIDENT_LOG) -> list[Json]:
     """The lines of a JSON lines file, plain or zstd."""
-    text = subprocess.run(["zstd", "-dcf", log], check=True, capture_output=True).stdout
-    return [json.loads(line) for line in text.splitlines()]
+    return [json.loads(line) for line in read_log(log).splitlines()]
 
 
 def score(kubewitness: Kubewitness, expected: Path = INCIDENT_STEPS, rules: tuple[str, ...] = ("",)) -> Score:

@@ -1,7 +1,5 @@
 """A real Apache Kafka broker in KRaft mode, on loopback."""
 
-from __future__ import annotations
-
 import os
 import signal
 import subprocess

@@ -16,7 +16,7 @@ class Authority:
     def __init__(self, directory: Path) -> None:
         directory.mkdir(parents=True, exist_ok=True)
         self.dir = directory
-        self.cert = self._request("ca", "/CN=test-ca").cert
+        self.cert = self._request("ca", "/CN=test-ca", "-addext", "keyUsage=critical,keyCertSign").cert
 
     def server(self, name: str = "server") -> Certificate:
         return self._sign(name, f"/CN={name}", "subjectAltName=IP:127.0.0.1,DNS:localhost")

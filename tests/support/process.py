@@ -6,9 +6,6 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
-
-T = TypeVar("T")
 
 # Only a hang should reach this, however slow the machine.
 PATIENCE_SECONDS = 180
@@ -27,7 +24,7 @@ def free_port() -> int:
             return port
 
 
-def wait_until(condition: Callable[[], T | None], what: str, seconds: float = PATIENCE_SECONDS) -> T:
+def wait_until[T](condition: Callable[[], T | None], what: str, seconds: float = PATIENCE_SECONDS) -> T:
     """The first true result of `condition`. A refused or broken connection counts as false."""
     deadline, pause, failure = time.monotonic() + seconds, 0.02, None
     while time.monotonic() < deadline:
@@ -54,7 +51,7 @@ class Process:
     def output(self) -> str:
         return self.log.read_text(errors="replace")
 
-    def wait_until(self, condition: Callable[[], T | None], what: str) -> T:
+    def wait_until[T](self, condition: Callable[[], T | None], what: str) -> T:
         """Like the function, but fails at once, with the program's last words, if it has exited."""
 
         def while_running() -> T | None:

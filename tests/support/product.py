@@ -65,7 +65,7 @@ class Server:
         batch = {"kind": "EventList", "apiVersion": "audit.k8s.io/v1", "metadata": {}, "items": list(events)}
         return self.request("POST", path, self.ingest_token, json.dumps(batch).encode())
 
-    def wait_until_ready(self) -> "Server":
+    def wait_until_ready(self) -> Server:
         self.process.wait_until(lambda: self.request("GET", "/readyz").status == 200, "/readyz")
         return self
 

@@ -96,8 +96,7 @@ void add_conversions(Library& library) {
   library.global("bool", {string}, string_to_bool);
   library.global(
       "dyn", {any}, [](Call& call) { return call.frame.charge_copy(call[0]) ? call[0] : Value(); }, Cost::own);
-  library.global(
-      "type", {any}, [](Call& call) { return make<TypeValue>(type_of(call[0])); }, Cost::own);
+  library.global("type", {any}, [](Call& call) { return make<TypeValue>(type_of(call[0])); }, Cost::own);
 }
 
 }  // namespace kw::cel

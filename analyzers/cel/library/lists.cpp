@@ -155,9 +155,8 @@ void add_lists(Library& library) {
   library.member("flatten", {list}, flatten, Cost::own);
   library.member("flatten", {list, integer}, flatten, Cost::own);
   library.member("distinct", {list}, distinct);
-  library.member("reverse", {list}, [](Call& call) {
-    return Value::list({call.items(0).rbegin(), call.items(0).rend()});
-  });
+  library.member("reverse", {list},
+                 [](Call& call) { return Value::list({call.items(0).rbegin(), call.items(0).rend()}); });
   library.member("sort", {list}, [](Call& call) { return sorted_by(call.frame, call.items(0), call.items(0)); });
   library.global("lists.range", {integer}, range);
 

@@ -30,7 +30,7 @@ struct Address {
   Value to_json() const {
     char text[INET6_ADDRSTRLEN];
     const std::string_view written = inet_ntop(is_v4 ? AF_INET : AF_INET6, octets.data(), text, sizeof text);
-    const bool dotted_v6 = !is_v4 && written.find('.') != std::string_view::npos;  // RFC 5952 has no ::1.2.3.4
+    const bool dotted_v6 = !is_v4 && written.contains('.');  // RFC 5952 has no ::1.2.3.4
     return dotted_v6 ? Value(fmt::format("::{:x}:{:x}", word(6), word(7))) : Value(written);
   }
 };
@@ -47,8 +47,8 @@ struct Range {
 
 // Kubernetes refuses zones and IPv4-mapped IPv6 addresses.
 std::optional<Address> parse_address(std::string_view text) {
-  Address address{.is_v4 = text.find(':') == std::string_view::npos};
-  if (text.find('\0') != std::string_view::npos) return std::nullopt;
+  Address address{.is_v4 = !text.contains(':')};
+  if (text.contains('\0')) return std::nullopt;
   if (inet_pton(address.is_v4 ? AF_INET : AF_INET6, std::string(text).c_str(), address.octets.data()) != 1) {
     return std::nullopt;
   }

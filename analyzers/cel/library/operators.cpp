@@ -92,12 +92,9 @@ void add_size(Library& library, Type type, Library::Apply size, Cost cost) {
 
 void add_operators(Library& library) {
   add_arithmetic(library);
-  library.global(
-      "!", {boolean}, [](Call& call) -> Value { return !call[0].as_bool(); }, Cost::own);
-  library.global(
-      "==", {any, any}, [](Call& call) -> Value { return call.frame.equal(call[0], call[1]); }, Cost::own);
-  library.global(
-      "!=", {any, any}, [](Call& call) -> Value { return !call.frame.equal(call[0], call[1]); }, Cost::own);
+  library.global("!", {boolean}, [](Call& call) -> Value { return !call[0].as_bool(); }, Cost::own);
+  library.global("==", {any, any}, [](Call& call) -> Value { return call.frame.equal(call[0], call[1]); }, Cost::own);
+  library.global("!=", {any, any}, [](Call& call) -> Value { return !call.frame.equal(call[0], call[1]); }, Cost::own);
   library.global("<", {any, any}, ordered<is_below>);
   library.global("<=", {any, any}, ordered<is_at_most>);
   library.global(">", {any, any}, ordered<is_above>);
@@ -105,14 +102,10 @@ void add_operators(Library& library) {
   library.global("in", {any, list}, in_list, Cost::own);
   library.global("in", {any, map}, [](Call& call) -> Value { return find_key(call[1], call[0]) != nullptr; });
 
-  add_size(
-      library, list, [](Call& call) -> Value { return call.items(0).size(); }, Cost::own);
-  add_size(
-      library, string, [](Call& call) -> Value { return count_characters(call.text(0)); }, Cost::linear);
-  add_size(
-      library, map, [](Call& call) -> Value { return map_size(call[0]); }, Cost::own);
-  add_size(
-      library, bytes, [](Call& call) -> Value { return call.as<Bytes>(0).data.size(); }, Cost::own);
+  add_size(library, list, [](Call& call) -> Value { return call.items(0).size(); }, Cost::own);
+  add_size(library, string, [](Call& call) -> Value { return count_characters(call.text(0)); }, Cost::linear);
+  add_size(library, map, [](Call& call) -> Value { return map_size(call[0]); }, Cost::own);
+  add_size(library, bytes, [](Call& call) -> Value { return call.as<Bytes>(0).data.size(); }, Cost::own);
 }
 
 }  // namespace kw::cel

@@ -56,8 +56,7 @@ Value end_of_list(Call& call) {
 
 void add_optionals(Library& library) {
   library.global("optional.none", {}, [](Call&) { return make<Optional>(); });
-  library.global(
-      "optional.of", {any}, [](Call& call) { return some(call, call[0]); }, Cost::own);
+  library.global("optional.of", {any}, [](Call& call) { return some(call, call[0]); }, Cost::own);
   library.global(
       "optional.ofNonZeroValue", {any},
       [](Call& call) { return is_zero(call[0]) ? make<Optional>() : some(call, call[0]); }, Cost::own);

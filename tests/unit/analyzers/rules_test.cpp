@@ -83,11 +83,12 @@ TEST(Rules, BuiltInRulesPassTheirOwnCasesAndAreDescribed) {
 
 TEST(Rules, OrdinaryControllerTrafficIsNotWatched) {
   const auto rules = load_rules({}, {});
-  for (const char* script : {"{resource: pods, operation: create, controlPlane: true}",
-                             "{resource: replicasets.apps, operation: update, controlPlane: true}",
-                             "{resource: deployments.apps/status, operation: update}", "{resource: secrets, verb: get}",
-                             "{resource: leases.coordination.k8s.io, verb: update}",
-                             "{resource: deployments.apps, operation: update, object: {spec: {replicas: 1}}}"}) {
+  for (const char* script :
+       {"{resource: pods, operation: create, controlPlane: true}",
+        "{resource: replicasets.apps, operation: update, controlPlane: true}",
+        "{resource: deployments.apps/status, operation: update}", "{resource: secrets, verb: get}",
+        "{resource: leases.coordination.k8s.io, verb: update}",
+        "{resource: deployments.apps, operation: update, verb: update, object: {spec: {replicas: 1}}}"}) {
     Marks marks;
     const StagedRequest request(yaml(script).with("origin", "controller"), {}, marks, 0);
     EXPECT_FALSE(rules->watches(request.target())) << script;

@@ -46,11 +46,8 @@ TEST(Value, KeepsStringsAndMapsOfEverySize) {
 }
 
 TEST(Value, NamesTheKeyThatWasMeant) {
-  EXPECT_THAT(
-      [] {
-        require_known_keys(parse_json(R"({"rulse":1})"), {"rules", "kafka"}, "config");
-      },
-      ThrowsMessage<Error>("config: unknown key 'rulse'; did you mean 'rules'?"));
+  EXPECT_THAT([] { require_known_keys(parse_json(R"({"rulse":1})"), {"rules", "kafka"}, "config"); },
+              ThrowsMessage<Error>("config: unknown key 'rulse'; did you mean 'rules'?"));
 }
 
 TEST(Pointer, FindsSetsAndRemoves) {
