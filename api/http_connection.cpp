@@ -30,8 +30,8 @@ bool is_malformed(const error_code& error) {
 }
 
 std::string bearer_token(std::string_view authorization) {
-  constexpr std::string_view scheme = "Bearer ";
-  if (!absl::StartsWithIgnoreCase(std::string(authorization), scheme.data())) return "";
+  constexpr absl::string_view scheme = "Bearer ";
+  if (!absl::StartsWithIgnoreCase(std::string(authorization), scheme)) return "";
   return std::string(absl::StripAsciiWhitespace(std::string(authorization.substr(scheme.size()))));
 }
 

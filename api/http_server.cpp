@@ -151,7 +151,7 @@ asio::awaitable<void> Server::State::serve(tcp::socket socket) {
   ++connection_count;
   try {
     co_await connection->run();
-  } catch (const boost::system::system_error&) {
+  } catch (const boost::system::system_error&) {  // NOLINT(bugprone-empty-catch)
     // The client left or timed out. Whatever it had not been answered for, it sends again.
   } catch (const std::exception& error) {
     log::error("a connection failed: {}", error.what());

@@ -95,7 +95,8 @@ Time parse_time_or(std::string_view text, Time otherwise) {
   Duration fraction = 0;
   if (at < text.size() && text[at] == '.') {
     static constexpr Duration units[] = {100'000, 10'000, 1000, 100, 10, 1};
-    for (size_t place = 0; ++at < text.size() && text[at] >= '0' && text[at] <= '9'; ++place) {
+    ++at;
+    for (size_t place = 0; at < text.size() && text[at] >= '0' && text[at] <= '9'; ++place, ++at) {
       if (place < std::size(units)) fraction += (text[at] - '0') * units[place];
     }
   }

@@ -8,7 +8,7 @@
 
 namespace kw::store {
 
-const std::string& require_database(const std::string& path) {
+std::string require_database(const std::string& path) {
   if (std::filesystem::exists(path)) return path;
   throw Error("there is no database at {}; run `kubewitness ingest` first, or name one with --db", path);
 }

@@ -17,7 +17,7 @@ constexpr std::string_view row_columns =
 Row read_row(const Query& query);
 
 // Throws Error, saying how to make one, if there is no file at `path`. Returns `path`.
-const std::string& require_database(const std::string& path);
+std::string require_database(const std::string& path);
 
 // A database as it stood when this was made. It keeps the write-ahead log from shrinking, so let it go soon.
 // One thread at a time; any number may be open, beside the one Writer.

@@ -28,7 +28,7 @@ void put_signed(Buffer& out, int64_t number) {
 // Each `take` removes what it read from the front of `in`.
 inline std::string_view take_bytes(std::string_view& in, uint64_t count) {
   if (count > in.size()) throw DamagedBlock();
-  const std::string_view bytes(in.data(), count);
+  const std::string_view bytes = in.substr(0, count);
   in.remove_prefix(count);
   return bytes;
 }

@@ -241,6 +241,7 @@ class Compiler {
   NodePtr lower_aggregate(const Expression& aggregate) {
     Nodes operands = lower_operands(aggregate);
     std::vector<bool> if_present;
+    if_present.reserve(aggregate.operands.size());
     for (const Expression& operand : aggregate.operands) if_present.push_back(operand.if_present);
     const bool constant = all_constant(operands);
     program_.wrappers += !constant;

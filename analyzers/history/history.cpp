@@ -46,11 +46,11 @@ State History::state_after(const Row& row) {
   State state;
   for (const Row& step : chain) {
     const bool replaces_all = step.is_create() || (step.verb == Verb::update && step.subresource.empty());
-    std::optional<Value> replayed;
+    const bool can_replay = step.shown == Shown::request && (state.object || replaces_all);
+    std::optional<Value> replayed = can_replay ? write(step).replay(state.object.value_or(Value())) : std::nullopt;
     if (step.shown == Shown::object) {
       state = {.object = write(step).result(), .exact = true};
-    } else if (step.shown == Shown::request && (state.object || replaces_all) &&
-               (replayed = write(step).replay(state.object.value_or(Value())))) {
+    } else if (replayed) {
       state = {.object = std::move(replayed), .stale = state.stale && !replaces_all};
     } else {
       state.stale = true;

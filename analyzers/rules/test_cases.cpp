@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "analyzers/rules/functions.hpp"
 #include "analyzers/rules/pack.hpp"
@@ -101,8 +102,7 @@ std::string mismatch(const Node& test, const Verdict& verdict) {
 
   if (!test.value()["fires"].is_bool()) {
     std::vector<std::string> wanted = test["fires"].texts();
-    std::vector<std::string> paths;
-    for (const Finding& finding : verdict.findings) paths.push_back(finding.path);
+    const auto paths = verdict.findings | std::views::transform(&Finding::path) | std::ranges::to<std::vector>();
     if (!std::is_permutation(paths.begin(), paths.end(), wanted.begin(), wanted.end())) {
       return fmt::format("it fired on '{}'", fmt::join(paths, "', '"));
     }

@@ -104,6 +104,7 @@ class PolicyCheck {
 
   Value record() const {
     std::vector<CoverageFinding> findings;
+    findings.reserve(leaks_.size());
     for (const auto& [entry, resources] : leaks_) {
       findings.push_back({.kind = "secret-bodies",
                           .count = std::ssize(resources),

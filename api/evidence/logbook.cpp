@@ -1,6 +1,7 @@
 #include "api/evidence/logbook.hpp"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 
 #include <map>
 
@@ -104,8 +105,10 @@ Value list_logbook(Session& session, const Parameters& parameters, const Emit& e
   const store::Filter filter = parse_filter(session, parameters);
   Listing listing(parameters, {}, emit);
   const auto& resume = listing.window().older_than;
+  int64_t before = 0;
+  if (!resume || !absl::SimpleAtoi(resume->key, &before)) before = INT64_MAX;
   const store::LogbookQuery query{parameters.get("kind", parse_kind, std::string()), parameters.text("violation"),
-                                  filter.since, filter.until, resume ? std::atoll(resume->key.c_str()) : INT64_MAX};
+                                  filter.since, filter.until, before};
   store::for_each_logbook_entry(session.db(), query, [&](const store::LogbookEntry& entry) {
     return listing.add({{entry.time, std::to_string(entry.number)}}, [&] {
       Value record = parse_json(entry.record);

@@ -54,7 +54,7 @@ class Parameters {
   // The parsed last value, or `fallback` if there is none or it is empty.
   template <class Parse, class Result>
   Result get(std::string_view name, Parse parse, Result fallback) const {
-    return text(name).empty() ? fallback : parsed(name, text(name), parse);
+    return text(name).empty() ? std::move(fallback) : parsed(name, text(name), parse);
   }
 
  private:

@@ -68,6 +68,7 @@ Send over_kafka(const Section& entry, ingest::KafkaSettings settings) {
     std::vector<std::string> values;
     std::vector<ingest::KafkaMessage> messages;
     values.reserve(group.violations.size());
+    messages.reserve(group.violations.size());
     for (const Value& violation : group.violations) {
       messages.push_back(
           {violation["cluster"].as_string(), values.emplace_back(to_json(single_message(group, violation)))});

@@ -17,7 +17,7 @@ bool allows(const Patterns& patterns, std::string_view text);
 bool has_wildcard(const Patterns& patterns);
 
 template <class Enum>
-bool allows(const std::vector<Enum>& choices, Enum value) {
+bool allows(const std::vector<Enum>& choices, const Enum& value) {
   return choices.empty() || std::ranges::contains(choices, value);
 }
 

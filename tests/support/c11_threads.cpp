@@ -5,6 +5,7 @@
 #include <threads.h>
 
 #include <cerrno>
+#include <cstdint>
 #include <memory>
 
 namespace {

@@ -34,8 +34,8 @@ std::vector<std::string> write_from_threads(OrderedWriter& writer) {
       writer.end_turn(turn, delivery_of(turn), [&ended, turn] { ended.push_back(std::to_string(turn)); });
     }
   };
-  std::vector<std::jthread> threads;
-  for (unsigned seed = 0; seed < 6; ++seed) threads.emplace_back(work, seed);
+  std::vector<std::jthread> threads(6);
+  for (unsigned seed = 0; seed < threads.size(); ++seed) threads[seed] = std::jthread(work, seed);
   threads.clear();
   return ended;
 }
