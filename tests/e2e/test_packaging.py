@@ -49,11 +49,11 @@ def test_rules_and_dashboard_are_built_in(installed):
 
 
 def test_the_binary_needs_nothing_of_the_compiler(prefix):
-    """Debian's own folders come before any that the compiler added to the loader's."""
-    loader = ["ld.so", "--inhibit-cache", "--list", prefix / "bin/kubewitness"]
+    """Without its cache the loader knows the system's folders only."""
+    loader, binary = ["ld.so", "--inhibit-cache"], prefix / "bin/kubewitness"
 
-    assert f"libstdc++.so.6 => {prefix}/bin/../lib/kubewitness/" in output(*loader)
-    assert "kubewitness" in output(*loader[:2], loader[-1], "version")
+    assert f"libstdc++.so.6 => {prefix}/bin/../lib/kubewitness/" in output(*loader, "--list", binary)
+    assert "kubewitness" in output(*loader, binary, "--version")
 
 
 def test_completions_are_those_of_the_binary(installed, prefix):
