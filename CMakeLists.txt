@@ -24,6 +24,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KW_WERROR}>:-Werror>)
 # Debian's Abseil includes <ciso646>, which answers with a #warning.
 add_compile_options(-Wno-cpp)
+# Lets ccache keep what is built on a precompiled header.
+add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 add_link_options(LINKER:--as-needed)
 
 include(cmake/sanitizers.cmake)

@@ -48,11 +48,6 @@ install_build_tools() {
   install_packages "${build_packages[@]}" "$@"
 }
 
-# Has clang use the standard library of the g++ on PATH rather than Debian's older one.
-gcc_library_flag() {
-  echo "--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")"
-}
-
 # install_tool NAME VERSION COMMAND...: has COMMAND fill the folder NAME, unless it already holds VERSION.
 install_tool() {
   local folder=$KW_TOOLS/$1 version=$2

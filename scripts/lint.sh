@@ -30,12 +30,15 @@ lint_dashboard() {
   npm --prefix dashboards run --silent typecheck
 }
 
+# On clang's build, whose precompiled headers it can read.
 lint_tidy() {
+  local headers
   install_packages clang-tidy-22
   install_python
-  configure build
-  cmake --build build --target build.ninja >/dev/null
-  files '*.cpp' | xargs python scripts/tidy.py "$(gcc_library_flag)"
+  build_sanitized address build.ninja >/dev/null
+  mapfile -t headers < <(ninja -C build-address -t targets all | grep -o '^[^:]*\.pch\b')
+  build_sanitized address "${headers[@]}" >/dev/null
+  files '*.cpp' | xargs python scripts/tidy.py
 }
 
 lint() {

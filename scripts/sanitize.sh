@@ -4,17 +4,23 @@
 export UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1}
 export TSAN_OPTIONS=${TSAN_OPTIONS:-suppressions=$PWD/tests/support/tsan-suppressions.txt}
 
-# build_sanitized address|thread TARGET...
-build_sanitized() {
-  local flag
+# configure_sanitized address|thread
+configure_sanitized() {
+  local flag gcc
   case $1 in
     address) flag=-DKW_FUZZ=ON ;;
     thread) flag=-DKW_SANITIZE=thread ;;
     *) fail "no sanitizer is named '$1': try address or thread" ;;
   esac
   install_build_tools clang-22 libclang-rt-22-dev llvm-22
-  configure "build-$1" -DCMAKE_CXX_COMPILER=clang++-22 "-DCMAKE_CXX_FLAGS=$(gcc_library_flag)" \
-    -DCMAKE_BUILD_TYPE=Sanitize "$flag"
+  # clang takes the standard library of the g++ on PATH rather than Debian's older one.
+  gcc=--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")
+  configure "build-$1" -DCMAKE_CXX_COMPILER=clang++-22 "-DCMAKE_CXX_FLAGS=$gcc" -DCMAKE_BUILD_TYPE=Sanitize "$flag"
+}
+
+# build_sanitized address|thread TARGET...
+build_sanitized() {
+  configure_sanitized "$1"
   cmake --build "build-$1" -j "$JOBS" --target "${@:2}"
 }
 

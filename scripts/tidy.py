@@ -1,4 +1,4 @@
-"""tidy.py COMPILER_FLAG FILE...: runs clang-tidy in parallel, skipping what has passed with the same inputs."""
+"""Runs clang-tidy on the given files in parallel, skipping each that has passed before with the same inputs."""
 
 import functools
 import hashlib
@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path.cwd()
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "kubewitness/clang-tidy"
-TIDY = ["clang-tidy-22", f"--extra-arg={sys.argv[1]}"]
+TIDY, BUILD = "clang-tidy-22", Path("build-address")
 INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
 
 
@@ -38,7 +38,7 @@ def passed_marker(source: Path, settings: str) -> Path:
 
 
 def check(source: Path, marker: Path) -> bool:
-    done = subprocess.run([*TIDY, "-p", "build", "--quiet", source], capture_output=True, text=True)
+    done = subprocess.run([TIDY, "-p", BUILD, "--quiet", source], capture_output=True, text=True)
     if done.returncode:
         print(done.stdout or done.stderr, flush=True)
     else:
@@ -48,10 +48,10 @@ def check(source: Path, marker: Path) -> bool:
 
 def main() -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
-    tool = subprocess.check_output([*TIDY, "--version"], text=True) + Path(".clang-tidy").read_text()
-    database = json.loads(Path("build/compile_commands.json").read_text())
+    tool = subprocess.check_output([TIDY, "--version"], text=True) + Path(".clang-tidy").read_text()
+    database = json.loads((BUILD / "compile_commands.json").read_text())
     commands = {Path(entry["file"]).resolve(): entry["command"] for entry in database}
-    sources = [ROOT / name for name in sys.argv[2:]]
+    sources = [ROOT / name for name in sys.argv[1:]]
     markers = {source: passed_marker(source, tool + commands.get(source, "")) for source in sources}
     due = {source: marker for source, marker in markers.items() if not marker.exists()}
     with ThreadPoolExecutor(int(os.environ["JOBS"])) as pool:

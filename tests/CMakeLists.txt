@@ -13,7 +13,9 @@ foreach(folder core ingest analyzers store api cli)
 endforeach()
 add_custom_target(unit_tests DEPENDS ${unit_tests})
 
-add_subdirectory(fuzz)
+if(KW_FUZZ)
+  add_subdirectory(fuzz)
+endif()
 
 add_executable(cel_eval EXCLUDE_FROM_ALL tools/cel_eval.cpp)
 target_link_libraries(cel_eval PRIVATE kw_analyzers)

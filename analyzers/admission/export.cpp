@@ -120,8 +120,9 @@ class Exporter {
     if (check.identity) return text(check.identity, view);
     if (check.each) return "dyn(item).?value.orValue(item)";
     const std::string& path = check.path.literals().front();
-    return check.path.programs().empty() && !path.empty() ? cel_.rewrite("valueAt(object, " + quoted(path) + ")", view)
-                                                          : "true";
+    return check.path.programs().empty() && !path.empty()
+               ? cel_.rewrite("valueAt(object, " + cel_string(path) + ")", view)
+               : "true";
   }
 
   std::string items(const rules::Check& check, View view) {
@@ -177,7 +178,7 @@ class Exporter {
       }
       format += literal + (i < values.size() ? "%s" : "");
     }
-    return values.empty() ? "" : fmt::format("{}.format([{}])", quoted(format), absl::StrJoin(values, ", "));
+    return values.empty() ? "" : fmt::format("{}.format([{}])", cel_string(format), absl::StrJoin(values, ", "));
   }
 
   const rules::PackRule& rule_;

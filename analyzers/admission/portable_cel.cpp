@@ -63,7 +63,7 @@ std::string take_steps(std::string_view& pointer, std::string& path, bool& wildc
     const std::string key = pop_key(pointer);
     wildcard = key == "*";
     if (wildcard) break;
-    steps += fmt::format("[?{}]", list_index(key) ? key : quoted(key));
+    steps += fmt::format("[?{}]", list_index(key) ? key : cel_string(key));
     path = child_pointer(path, key);
   }
   return steps;
@@ -80,12 +80,12 @@ std::string pointer_walk(const Expression& call) {
     throw Inexpressible("the apiserver's CEL cannot follow a computed path ({})", call.text);
   }
   if (call.text == "valueAt") return found + ".orValue(dyn(null))";
-  if (!wildcard) return fmt::format("[?{}].map(v, {{'path': {}, 'value': v}})", found, quoted(head));
+  if (!wildcard) return fmt::format("[?{}].map(v, {{'path': {}, 'value': v}})", found, cel_string(head));
   const std::string element = "optional.of(v)" + inner;
   return fmt::format(
       "dyn({}.orValue([])).transformList(k, v, {}.hasValue(), {{'path': pointer({}, string(k)) + {}, 'value': "
       "{}.value()}})",
-      found, element, quoted(head), quoted(tail), element);
+      found, element, cel_string(head), cel_string(tail), element);
 }
 
 bool is_dyn(const Expression& expression) { return expression.kind == Kind::call && expression.text == "dyn"; }
@@ -101,7 +101,7 @@ bool are_alike(const Expression& parent, size_t first, size_t step) {
 
 }  // namespace
 
-std::string quoted(std::string_view text) {
+std::string cel_string(std::string_view text) {
   const bool plain = std::ranges::none_of(text, [](unsigned char c) { return c < ' ' || c == '\'' || c == '\\'; });
   return plain ? fmt::format("'{}'", text) : to_json(text);
 }
@@ -188,7 +188,7 @@ PortableCel::Text PortableCel::write_select(const Expression& select, const Scop
   const std::string container = operand(subject, scope, primary);
   const char* mark = select.optional ? "?" : "";
   const bool needs_quotes = field.find_first_of("-./ ") != std::string::npos;
-  return {needs_quotes ? fmt::format("{}[{}{}]", container, mark, quoted(field)) : container + "." + mark + field};
+  return {needs_quotes ? fmt::format("{}[{}{}]", container, mark, cel_string(field)) : container + "." + mark + field};
 }
 
 std::optional<size_t> PortableCel::find_definition(std::string_view name, bool function, const Scope& scope) const {

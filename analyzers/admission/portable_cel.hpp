@@ -70,6 +70,6 @@ class PortableCel {
 };
 
 // A CEL string literal.
-std::string quoted(std::string_view text);
+std::string cel_string(std::string_view text);
 
 }  // namespace kw::admission

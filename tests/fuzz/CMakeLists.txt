@@ -4,6 +4,5 @@ foreach(source IN LISTS fuzzers)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(${name} PRIVATE kw_ingest kw_analyzers)
-  # Without KW_FUZZ the target exists only so that clang-tidy finds its compile command.
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
