@@ -27,10 +27,11 @@ constexpr size_t max_merged_bytes = 4 << 20;
 
 // How long a transaction stays open while deliveries keep coming, with and without a sender that waits for it.
 constexpr auto urgent_commit_delay = 5ms;
-constexpr Clock::duration min_bulk_commit_delay = 100ms, max_bulk_commit_delay = 2s;
+constexpr Clock::duration min_bulk_commit_delay = 50ms, max_bulk_commit_delay = 2s;
 // In a large database each commit rewrites many pages of the indexes, however little it adds, so a bulk load runs this
-// many times as long as its last commit took.
+// many times as long as its last commit held up the sources. The queue hides a commit's start from them.
 constexpr int work_per_commit = 6;
+constexpr auto hidden_commit_time = 30ms;
 // Batched deliveries that come this soon after the last ones wait for company: a block and a commit for several cost
 // little more than for one.
 constexpr auto gather_period = 20ms;
@@ -213,8 +214,8 @@ class Pipeline::Thread {
         set_committing(true);
         const Clock::time_point started = Clock::now();
         recorder().writer().commit();
-        bulk_commit_delay_ =
-            std::clamp(work_per_commit * (Clock::now() - started), min_bulk_commit_delay, max_bulk_commit_delay);
+        const Clock::duration held_up = Clock::now() - started - hidden_commit_time;
+        bulk_commit_delay_ = std::clamp(work_per_commit * held_up, min_bulk_commit_delay, max_bulk_commit_delay);
         ++counters_.commits;
         counters_.healthy = true;
         publish();
