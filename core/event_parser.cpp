@@ -6,6 +6,7 @@
 #include "core/caller_cache.hpp"
 #include "core/error.hpp"
 #include "core/event_fields.hpp"
+#include "core/event_forms.hpp"
 #include "core/row.hpp"
 #include "core/text.hpp"
 
@@ -112,9 +113,38 @@ void read_returned(const EventFields& fields, const Event& event, EventBatch& ba
   }
 }
 
+// Where an apiserver writes the caller, with the comma before it; or "".
+// If those members are valid and so is the text without them, then so is the whole, and it means their sum:
+// `,"objectRef":{` cannot begin inside a string, and with no brace before it, it is at the top level.
+std::string_view caller_members(std::string_view text) {
+  constexpr std::string_view opening = R"(,"user":)", closing = R"(,"objectRef":{)";
+  const size_t brace = text.find('{', 1);
+  if (text.size() > max_native_bytes || brace == npos || !text.substr(0, brace).ends_with(opening)) return {};
+  const size_t start = brace - opening.size();
+  constexpr size_t rare_letter = closing.find('R');
+  const size_t found = find_word(text.substr(0, brace + max_caller_bytes), closing.substr(rare_letter), brace);
+  if (found == npos || !text.substr(found - rare_letter).starts_with(closing)) return {};
+  return text.substr(start, found - rare_letter - start);
+}
+
 }  // namespace
 
 struct EventParser::State {
+  // Parses the text on both sides of a caller's members. Null unless it is valid and has only an event's others.
+  const EventFields* parse_around(const Caller* caller, std::string_view before, std::string_view after) {
+    // Half a page in: the processor stalls where the parser reads and writes at like offsets in two pages.
+    constexpr size_t offset = 2048;
+    const size_t length = before.size() + after.size();
+    buffer.resize(std::max(buffer.size(), offset + length + simdjson::SIMDJSON_PADDING));
+    char* const rest = &buffer[offset];
+    after.copy(rest + before.copy(rest, npos), npos);
+    element root;
+    if (parser.parse(rest, length, false).get(root) != simdjson::SUCCESS) return nullptr;
+    EventFields& found = fields.emplace(root);
+    found.caller = caller;
+    return found.has(Key::object) && !found.has(Key::other) && (found.keys() & caller_keys) == 0 ? &found : nullptr;
+  }
+
   void read_write(const EventFields& fields, Event& event, EventBatch& batch) {
     const std::string_view uri = fields.text(Key::uri);
     event.dry_run = is_dry_run(event.verb, uri, fields);
@@ -142,29 +172,26 @@ struct EventParser::State {
 EventParser::EventParser() : state_(std::make_unique<State>()) {}
 EventParser::~EventParser() = default;
 
-// If the caller's members are valid and so is the text without them, then so is the whole, and it means their sum:
-// `,"objectRef":{` cannot begin inside a string, and with no brace before it, it is at the top level.
 const EventFields* EventParser::parse_native(std::string_view text, std::string_view cluster, EventBatch& batch) {
-  constexpr std::string_view opening = R"(,"user":)", closing = R"(,"objectRef":{)";
-  const size_t brace = text.find('{', 1);
-  if (text.size() > max_native_bytes || brace == npos || !text.substr(0, brace).ends_with(opening)) return nullptr;
-  const size_t start = brace - opening.size();
-  const size_t end = find_word(text.substr(0, brace + max_caller_bytes), closing, brace);
-  if (end == npos) return nullptr;
-  const Caller* caller = state_->callers.from_text(text.substr(start + 1, end - start - 1), cluster, batch);
+  const std::string_view members = caller_members(text);
+  const Caller* caller = members.empty() ? nullptr : state_->callers.from_text(members.substr(1), cluster, batch);
   if (caller == nullptr) return nullptr;
+  return state_->parse_around(caller, {text.begin(), members.begin()}, {members.end(), text.end()});
+}
 
-  // Half a page in: the processor stalls where the parser reads and writes at like offsets in two pages.
-  constexpr size_t offset = 2048;
-  state_->buffer.resize(std::max(state_->buffer.size(), offset + text.size() + simdjson::SIMDJSON_PADDING));
-  char* const rest = &state_->buffer[offset];
-  const size_t length = text.copy(rest, start) + text.copy(rest + start, npos, end);
-  element root;
-  if (state_->parser.parse(rest, length, false).get(root) != simdjson::SUCCESS) return nullptr;
-  EventFields& fields = state_->fields.emplace(root);
-  fields.caller = caller;
-  const bool is_native = fields.has(Key::object) && !fields.has(Key::other) && (fields.keys() & caller_keys) == 0;
-  return is_native ? &fields : nullptr;
+bool EventParser::add_routine(std::string_view text, std::string_view cluster, EventBatch& batch) {
+  thread_local EventForms forms;
+  const std::string_view members = text.size() <= max_form_bytes ? caller_members(text) : "";
+  const std::optional<Blanks> blanks = members.empty() ? std::nullopt : find_blanks(text, members);
+  const Caller* caller = blanks ? state_->callers.from_text(members.substr(1), cluster, batch) : nullptr;
+  const auto parse = [this, caller](std::string_view form, EventBatch& known) {
+    const EventFields* fields = state_->parse_around(caller, form, "");
+    return fields != nullptr && add(*fields, form, "", known) == Result::added ? fields : nullptr;
+  };
+  if (!blanks || caller == nullptr || !forms.add(text, *blanks, batch, parse)) return false;
+  batch.events.back().text = text;
+  batch.events.back().caller = caller;
+  return true;
 }
 
 [[gnu::flatten]] EventParser::Result EventParser::add(const EventFields& fields, std::string_view text,

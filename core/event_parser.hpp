@@ -26,6 +26,10 @@ class EventParser {
   // result is for `add` with the same cluster and batch, and lasts until the next call.
   const EventFields* parse_native(std::string_view text, std::string_view cluster, EventBatch& batch);
 
+  // Appends an event that is laid out like that and has no bodies, which is quicker still where it repeats an earlier
+  // one (see event_forms.hpp). False, with nothing added, for any other text. The event's text is `text` itself.
+  bool add_routine(std::string_view text, std::string_view cluster, EventBatch& batch);
+
   // Appends to `batch` the event that `fields` are the parse of. `text` must live as long as the batch.
   // Fields of the wrong type count as absent. To take an event back, pop it from `batch.events`.
   Result add(const EventFields& fields, std::string_view text, std::string_view cluster, EventBatch& batch);

@@ -81,6 +81,13 @@ std::string_view Collector::add(const FoundEvent& found) {
   return fault.empty() ? redact_last(found.cluster) : fault;
 }
 
+std::optional<std::string_view> Collector::add_routine(std::string_view text, const Chunk* chunk,
+                                                       std::string_view cluster) {
+  if (!event_parser_.add_routine(text, cluster, delivery_.batch)) return std::nullopt;
+  delivery_.batch.events.back().text = keep(text, chunk);
+  return redact_last(cluster);
+}
+
 std::string_view Collector::add_unredacted(const FoundEvent& found) {
   std::string_view text = found.text;
   if (found.outline.has_shipper_fields) {

@@ -46,6 +46,8 @@ class Collector {
 
   // Returns why the event is unusable, or "".
   std::string_view add(const FoundEvent& found);
+  // The same for text that EventParser::add_routine takes; otherwise nothing. `chunk` is as in FoundEvent.
+  std::optional<std::string_view> add_routine(std::string_view text, const Chunk* chunk, std::string_view cluster);
   void quarantine(Quarantined record);
 
   Delivery take();

@@ -144,6 +144,8 @@ class RecordReader::Unwrapper {
   Kind read_json(std::string_view text, const Context& context, const Way& way) {
     if (way.layer >= max_layers) return quarantine("too many envelopes", text);
     if (has_more_values(text, max_event_values)) return read_oversize(text, Cut::nothing, context, way);
+    if (const auto fault = collector.add_routine(text, way.chunk, cluster_of(context)))
+      return count_event(*fault, text);
     if (const EventFields* native = collector.parse_native(text, cluster_of(context))) {
       if (const Outline outline(*native); outline.is_event) return add_event(outline, text, context, way);
     }
@@ -351,6 +353,10 @@ class RecordReader::Unwrapper {
                                                   .cluster = cluster_of(known),
                                                   .logged_at = known.time,
                                                   .cut_cause = way.cut_cause});
+    return count_event(fault, text);
+  }
+
+  Kind count_event(std::string_view fault, std::string_view text) {
     if (!fault.empty()) return quarantine(fault, text);
     ++tally_->events;
     if (collector.ready_bytes() >= input_->overflow_bytes && input_->overflow) input_->overflow(collector.take());

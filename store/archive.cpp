@@ -35,7 +35,9 @@ std::shared_ptr<const ParsedBlock> parse_block(Block& block, const OnParsed& on_
   for (size_t i = 0; i < block.size(); ++i) {
     text.clear();
     block.append_text(i, text);
-    const EventFields& fields = parser.add_stored(batch.copy(text), block.cluster(i), batch);
+    const std::string_view kept = batch.copy(text);
+    if (!on_parsed && parser.add_routine(kept, block.cluster(i), batch)) continue;
+    const EventFields& fields = parser.add_stored(kept, block.cluster(i), batch);
     if (on_parsed) on_parsed(block.first_seq() + static_cast<Seq>(i), batch.events.back(), fields);
   }
   return parsed;

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <string>
+#include <tuple>
 
 #include "core/event_parser.hpp"
 #include "ingest/decoder.hpp"
@@ -14,7 +15,10 @@ void check(const kw::Delivery& delivery) {
   kw::EventBatch again;
   for (const kw::Event& event : delivery.batch.events) {
     parser.add_stored(event.text, "", again);
-    if (event.text.contains('\n') || again.events.back().verb != event.verb) std::abort();
+    const auto key_fields = [](const kw::Event& each) {
+      return std::tuple(each.verb, each.audit_id, each.time, each.name, each.base_version);
+    };
+    if (event.text.contains('\n') || key_fields(again.events.back()) != key_fields(event)) std::abort();
   }
 }
 
