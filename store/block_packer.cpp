@@ -21,7 +21,7 @@ constexpr size_t uuid_length = 36;
 // Longer runs rarely repeat whole, so they go to zstd without a look-up.
 constexpr size_t max_piece_bytes = 2048;
 // Reading one event decompresses one frame of bodies. Smaller frames are quicker to read, and compress worse.
-constexpr size_t body_frame_bytes = 2 << 20;
+constexpr size_t body_frame_bytes = 1 << 20;
 
 constexpr std::array<int8_t, 256> hex_values = [] {
   std::array<int8_t, 256> values{};

@@ -46,8 +46,11 @@ size_t content_size(std::string_view frame) {
 std::string decompress(std::string_view frame) {
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   const size_t size = content_size(frame);
-  std::string bytes(size, '\0');
-  if (ZSTD_decompressDCtx(context.get(), bytes.data(), size, frame.data(), frame.size()) != size) throw DamagedBlock();
+  std::string bytes;
+  bytes.resize_and_overwrite(size, [&](char* out, size_t /*capacity*/) {
+    return ZSTD_decompressDCtx(context.get(), out, size, frame.data(), frame.size()) == size ? size : 0;
+  });
+  if (bytes.size() != size) throw DamagedBlock();
   return bytes;
 }
 
