@@ -1,7 +1,7 @@
 #include "analyzers/analyzer.hpp"
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "analyzers/judge.hpp"
 #include "analyzers/requests.hpp"
@@ -114,14 +114,14 @@ void Analyzer::add_row(Row row, Resolver::Resolved& resolved, std::string_view t
   if (row.kind == RowKind::request || key_.name.empty()) {
     timelines_.add_unlinked(row);
   } else {
-    for (const RowId affected : timelines_.add(row, object.is_new)) pending_.insert(affected);
+    for (const RowId affected : timelines_.add(row, object.is_new)) pending_[affected].reset();
     history_.forget(row.object);
     if (row.effect != Effect::none) object_changed(key_, row.time);
   }
   counts_.edits += row.kind == RowKind::edit ? 1 : 0;
   rules::Target target = target_of(row, key_, resolved.standing);
   if (row.shown == Shown::object) target.object_text = text;
-  if (needs_judging(*rules_, row, target)) pending_.insert(row.id);
+  if (needs_judging(*rules_, row, target)) pending_.try_emplace(row.id, row);
 }
 
 Ledger::Added Analyzer::object_id(const ObjectKey& key) {
@@ -164,7 +164,7 @@ void Analyzer::reattribute(const CallerSpan& span) {
     row.actor = resolved.id;
     row.origin = resolved.actor.origin;
     ledger_.update_row(row);
-    pending_.insert(row.id);
+    pending_[row.id].reset();
     if (row.effect != Effect::none) object_changed(ledger_.object(row.object), row.time);
   }
   // Reads that no rule watched under the old origin have no row yet. A shell leaves a pod's own program a controller.
@@ -185,17 +185,17 @@ void Analyzer::object_changed(const ObjectKey& key, Time time) {
 }
 
 void Analyzer::overturn(int64_t lookup, Time time) {
-  for (const RowId row : ledger_.rows_that_looked_up(lookup, time)) pending_.insert(row);
+  for (const RowId row : ledger_.rows_that_looked_up(lookup, time)) pending_.try_emplace(row);
 }
 
 // In event time, because a verdict depends only on the marks of earlier ones.
 void Analyzer::judge_pending() {
   std::map<std::tuple<Time, uint16_t, RowId>, Row> queue;
   while (!pending_.empty() || !queue.empty()) {
-    for (const RowId id : std::exchange(pending_, {})) {
+    for (auto& [id, row] : std::exchange(pending_, {})) {
+      if (!row) row = ledger_.row(id);
       // The violations of a pruned event stay as they are, also where its row lives on as a baseline.
-      if (auto row = ledger_.row(id); row && row->kind != RowKind::baseline)
-        queue.try_emplace({row->time, row->tie, id}, *row);
+      if (row && row->kind != RowKind::baseline) queue.try_emplace({row->time, row->tie, id}, std::move(*row));
     }
     if (queue.empty()) break;
     const Row row = std::move(queue.extract(queue.begin()).mapped());

@@ -2,8 +2,9 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include <map>
 #include <memory>
-#include <set>
+#include <optional>
 #include <span>
 
 #include "analyzers/history/history.hpp"
@@ -72,7 +73,8 @@ class Analyzer {
   ObjectKey key_;        // of the row being added
   std::string scratch_;  // for cache keys
 
-  std::set<RowId> pending_;  // rows to judge
+  // Rows to judge. Those that were added and have not changed since need not be read back.
+  std::map<RowId, std::optional<Row>> pending_;
   AnalysisCounts counts_;
 };
 

@@ -20,8 +20,10 @@ uint64_t quick_hash(std::string_view bytes, uint64_t seed) {
 }
 
 std::string digest(std::initializer_list<std::string_view> parts) {
+  // Looking the algorithm up takes longer than a short digest does.
+  static const EVP_MD* const sha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-  if (EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr) != 1) throw Error("OpenSSL does not offer SHA-256");
+  if (EVP_DigestInit_ex(context.get(), sha256, nullptr) != 1) throw Error("OpenSSL does not offer SHA-256");
   for (const std::string_view part : parts) {
     const uint64_t length = part.size();
     EVP_DigestUpdate(context.get(), &length, sizeof length);

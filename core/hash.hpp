@@ -10,12 +10,6 @@ namespace kw {
 // XXH3: fast and stable across machines, for indexes and filters. Callers can forge collisions.
 uint64_t quick_hash(std::string_view bytes, uint64_t seed = 0);
 
-// For hash tables with long keys, on which it is faster than Abseil's hash.
-struct QuickHash {
-  using is_transparent = void;
-  size_t operator()(std::string_view bytes) const { return quick_hash(bytes); }
-};
-
 // SHA-256 of the parts, each preceded by its length as 8 little-endian bytes. Returns 32 raw bytes.
 std::string digest(std::initializer_list<std::string_view> parts);
 

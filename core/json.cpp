@@ -5,6 +5,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 
@@ -14,19 +15,35 @@
 namespace kw {
 namespace {
 
-simdjson::simdjson_result<simdjson::dom::element> parse(std::string_view text) {
+using Document = std::shared_ptr<const simdjson::dom::document>;
+using Parsed = simdjson::simdjson_result<simdjson::dom::element>;
+
+// Without a document, the result lasts until this thread's next call.
+Parsed parse(std::string_view text, simdjson::dom::document* document = nullptr) {
   thread_local simdjson::dom::parser parser;
   if (text.empty()) return simdjson::EMPTY;  // its data may be null, which simdjson hands to memcpy
-  return parser.parse(text.data(), text.size());
+  if (document == nullptr) return parser.parse(text.data(), text.size());
+  return parser.parse_into_document(*document, text.data(), text.size());
 }
 
-// Moves towards the next byte that may need an escape, and never past the last one.
+simdjson::dom::element root_or_throw(const Parsed& parsed) {
+  if (parsed.error() != simdjson::SUCCESS) throw Error("invalid JSON: {}", simdjson::error_message(parsed.error()));
+  return parsed.value_unsafe();
+}
+
+// The next byte from `at` on that may need an escape, or the end.
 size_t skip_plain_text(std::string_view text, size_t at) {
-  for (; at + sizeof(Bytes) < text.size(); at += sizeof(Bytes)) {
+  for (; at + sizeof(Bytes) <= text.size(); at += sizeof(Bytes)) {
     const Bytes bytes = load_bytes(&text[at]);  // signed, so all beyond ASCII is below the space
     const uint64_t special = to_bits((bytes < ' ') | (bytes == '"') | (bytes == '\\') | (bytes == 0x7f));
     if (special != 0) return at + std::countr_zero(special);
   }
+  static constexpr auto is_plain = [] {
+    std::array<bool, 256> plain{};
+    for (int code = ' '; code < 0x7f; ++code) plain[code] = code != '"' && code != '\\';
+    return plain;
+  }();
+  while (at < text.size() && is_plain[text[at] & 0xff]) ++at;
   return at;
 }
 
@@ -101,10 +118,11 @@ class Printer {
   size_t depth_ = 0;
 };
 
+// With the element's document, maps are lazy. Without, all is built at once.
+Value build_value(simdjson::dom::element element, const Document& document);
+
 // Sorts the keys before it builds their values, which are then never moved.
-Value to_map(simdjson::dom::object object) {
-  thread_local const Value empty = Value::map({});
-  if (object.size() == 0) return empty;
+Members build_members(simdjson::dom::object object, const Document& document) {
   struct Entry {
     uint64_t start;  // of the key, as a number that sorts like it
     std::string_view key;
@@ -122,22 +140,42 @@ Value to_map(simdjson::dom::object object) {
   });
   Members members;
   members.reserve(entries.size());
-  for (const Entry& entry : entries) members.push_back({std::string(entry.key), to_value(entry.value)});
-  return Value::map(std::move(members));
+  for (const Entry& entry : entries) {
+    const bool is_repeated =
+        &entry != &entries.back() && entry.start == (&entry)[1].start && entry.key == (&entry)[1].key;
+    if (!is_repeated) members.emplace_back(std::string(entry.key), build_value(entry.value, document));
+  }
+  return members;
 }
 
-}  // namespace
+class ParsedMap final : public LazyMap {
+ public:
+  ParsedMap(simdjson::dom::object object, Document document) : object_(object), document_(std::move(document)) {}
 
-Value to_value(simdjson::dom::element element) {
+ private:
+  Members build() const override { return build_members(object_, std::exchange(document_, nullptr)); }
+
+  simdjson::dom::object object_;
+  mutable Document document_;
+};
+
+Value build_map(simdjson::dom::object object, const Document& document) {
+  thread_local const Value empty = Value::map({});
+  if (object.size() == 0) return empty;
+  if (document) return Value(std::unique_ptr<const LazyMap>(std::make_unique<ParsedMap>(object, document)));
+  return Value::sorted_map(build_members(object, document));
+}
+
+Value build_value(simdjson::dom::element element, const Document& document) {
   using Type = simdjson::dom::element_type;
   switch (element.type()) {
     case Type::OBJECT:
-      return to_map(element.get_object().value_unsafe());
+      return build_map(element.get_object().value_unsafe(), document);
     case Type::ARRAY: {
       const simdjson::dom::array array = element.get_array().value_unsafe();
       List items;
       items.reserve(array.size());
-      for (const auto item : array) items.push_back(to_value(item));
+      for (const auto item : array) items.push_back(build_value(item, document));
       return Value::list(std::move(items));
     }
     case Type::STRING:
@@ -155,10 +193,16 @@ Value to_value(simdjson::dom::element element) {
   }
 }
 
-Value parse_json(std::string_view text) {
-  const auto result = parse(text);
-  if (result.error() != simdjson::SUCCESS) throw Error("invalid JSON: {}", simdjson::error_message(result.error()));
-  return to_value(result.value_unsafe());
+}  // namespace
+
+Value to_value(simdjson::dom::element element) { return build_value(element, nullptr); }
+
+Value parse_json(std::string_view text) { return to_value(root_or_throw(parse(text))); }
+
+Value parse_json_lazily(std::string_view text) {
+  auto document = std::make_shared<simdjson::dom::document>();
+  const simdjson::dom::element root = root_or_throw(parse(text, document.get()));
+  return build_value(root, std::move(document));
 }
 
 std::optional<Value> try_parse_json(std::string_view text) {
@@ -170,8 +214,7 @@ std::optional<Value> try_parse_json(std::string_view text) {
 void append_json_string(std::string& out, std::string_view text) {
   out += '"';
   size_t copied = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    i = skip_plain_text(text, i);
+  for (size_t i = 0; (i = skip_plain_text(text, i)) < text.size(); ++i) {
     unsigned char code = text[i];
     const bool c1_control = code == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
     if (code >= 0x20 && code != '"' && code != '\\' && code != 0x7f && !c1_control) continue;

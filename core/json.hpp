@@ -14,6 +14,9 @@ namespace kw {
 
 // Throws Error with the parser's cause.
 Value parse_json(std::string_view text);
+// The same, for a text of which little will be read. Each map is built when it is first read, and until then holds on
+// to memory of several times the whole text's size.
+Value parse_json_lazily(std::string_view text);
 std::optional<Value> try_parse_json(std::string_view text);
 Value to_value(simdjson::dom::element element);
 

@@ -1,12 +1,16 @@
 #include "core/pointer.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 namespace kw {
 
 std::string child_pointer(std::string_view parent, std::string_view key) {
-  std::string pointer(parent);
-  pointer += '/';
+  std::string pointer;
+  pointer.reserve(parent.size() + key.size() + 1);
+  pointer.append(parent) += '/';
+  if (std::ranges::none_of(key, [](char letter) { return letter == '~' || letter == '/'; }))
+    return std::move(pointer.append(key));
   for (const char letter : key) {
     if (letter == '~' || letter == '/') {
       pointer += letter == '~' ? "~0" : "~1";

@@ -20,6 +20,8 @@ Value::Value(Kind kind, std::unique_ptr<const Shared> content) : cell_{.length =
   std::memcpy(cell_.bytes.data(), &address, sizeof address);
 }
 
+Value::Value(std::unique_ptr<const LazyMap> map) : Value(Kind::map, std::move(map)) { cell_.bytes[lazy_flag] = 1; }
+
 void Value::release(const Shared* content) {
   if (content->users_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete content;
 }
@@ -57,6 +59,10 @@ Value Value::map(Members members) {
     }
     members = std::move(sorted);
   }
+  return sorted_map(std::move(members));
+}
+
+Value Value::sorted_map(Members members) {
   return Value(Kind::map, std::make_unique<Box<Members>>(std::move(members)));
 }
 
@@ -79,15 +85,25 @@ const List& Value::items() const {
 
 const Members& Value::members() const {
   static const Members none;
-  return is_map() ? content<Members>() : none;
+  if (!is_map()) return none;
+  if (cell_.bytes[lazy_flag] == 0) return content<Members>();
+  const auto& lazy = *static_cast<const LazyMap*>(shared());
+  absl::call_once(lazy.built_, [&lazy] { lazy.members_ = lazy.build(); });
+  return lazy.members_;
 }
 
 const Value* Value::find(std::string_view key) const {
   const Members& all = members();
-  // Most keys of a small map differ from this one in length, which is quicker to see than their order.
   constexpr size_t few = 24;
-  const auto at = all.size() > few ? position_of(all, key) : std::ranges::find(all, key, &Member::key);
-  return at != all.end() && at->key == key ? &at->value : nullptr;
+  if (all.size() > few || key.empty()) {
+    const auto at = position_of(all, key);
+    return at != all.end() && at->key == key ? &at->value : nullptr;
+  }
+  // Most keys of a small map differ from this one in length or at once, which is quicker to see than their order.
+  for (const Member& member : all) {
+    if (member.key.size() == key.size() && member.key.front() == key.front() && member.key == key) return &member.value;
+  }
+  return nullptr;
 }
 
 const Value& Value::operator[](std::string_view key) const {
@@ -104,14 +120,14 @@ Value Value::with(std::string_view key, Value value) const {
   } else {
     copy.insert(at, {std::string(key), std::move(value)});
   }
-  return map(std::move(copy));
+  return sorted_map(std::move(copy));
 }
 
 Value Value::without(std::string_view key) const {
   if (is_map() && find(key) == nullptr) return *this;
   Members copy = members();
   std::erase_if(copy, [&](const Member& member) { return member.key == key; });
-  return map(std::move(copy));
+  return sorted_map(std::move(copy));
 }
 
 bool Value::operator==(const Value& other) const {

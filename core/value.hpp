@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/base/call_once.h>
+
 #include <array>
 #include <atomic>
 #include <concepts>
@@ -13,6 +15,7 @@
 
 namespace kw {
 
+class LazyMap;
 class Value;
 struct Member;
 using List = std::vector<Value>;
@@ -53,6 +56,7 @@ class Value {
   Value(std::string_view text);
   Value(const char* text) : Value(std::string_view(text)) {}
   explicit Value(std::unique_ptr<const Opaque> opaque) : Value(Kind::opaque, std::move(opaque)) {}
+  explicit Value(std::unique_ptr<const LazyMap> map);
 
   Value(const Value& other) : cell_(other.cell_) {
     if (is_shared()) shared()->users_.fetch_add(1, std::memory_order_relaxed);
@@ -72,6 +76,8 @@ class Value {
   static Value strings(const std::vector<std::string>& texts);
   // Sorts by key. Of two equal keys the later wins, as in the apiserver's decoder.
   static Value map(Members members);
+  // For members that are known to be sorted, each with its own key.
+  static Value sorted_map(Members members);
 
   Kind kind() const { return cell_.kind; }
   bool is_null() const { return kind() == Kind::null; }
@@ -111,6 +117,7 @@ class Value {
     Kind kind = Kind::null;
   };
   static constexpr uint8_t shared_mark = 0xff;
+  static constexpr size_t lazy_flag = sizeof(void*);  // where in `bytes` a map says that it is a LazyMap
 
   template <class Content>
   struct Box final : Shared {
@@ -147,6 +154,17 @@ struct Member {
   Value value;
 
   bool operator==(const Member& other) const = default;
+};
+
+// Base of a map whose members are worked out when they are first read.
+class LazyMap : public Shared {
+ private:
+  friend class Value;
+  // Called at most once. The members are sorted, each with its own key.
+  virtual Members build() const = 0;
+
+  mutable absl::once_flag built_;
+  mutable Members members_;
 };
 
 // Throws unless `map` is null or a map with only `known` keys. `where` names it in the message.

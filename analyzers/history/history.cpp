@@ -32,7 +32,7 @@ Value History::event(const Row& row) {
   const RowId key = row.kind == RowKind::baseline ? row.id : row_id(seq_of(row.id));
   if (const Value* cached = events_.find(key)) return *cached;
   const std::string text = past_.event_text(row.id);
-  return events_.put(key, parse_json(text), text.size());
+  return events_.put(key, parse_json_lazily(text), text.size());
 }
 
 State History::state_after(const Row& row) {
@@ -83,6 +83,7 @@ Value History::look_up(ObjectId object, Time time) {
       state.object && !state.gone ? with_pointer(*state.object, "/metadata/managedFields", std::nullopt) : Value();
   const std::vector<Row> newest = past_.revisions({.object = object});
   if (!newest.empty() && newest.front().time <= time) {
+    // Printing it also builds all of it, so it lets go of the rest of its event.
     latest_.put(object, {newest.front().time, found}, sizeof(Latest) + to_json(found).size());
   }
   return found;

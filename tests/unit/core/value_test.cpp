@@ -16,6 +16,16 @@ TEST(Json, PrintsKeysInOrderAndKeepsTheLaterDuplicate) {
             R"({"a":[true,null,1.5],"b":18446744073709551615})");
 }
 
+TEST(Json, LazyMapsOutliveTheirTextAndEachOther) {
+  const std::string text =
+      R"({"z":{"b":{"c":[{"d":1},{}]},"b":{"c":[{"e":"a string that is too long to be inline"}]}},"a":{}})";
+  const Value inner = parse_json_lazily(std::string(text))["z"]["b"];
+  EXPECT_EQ(to_json(parse_json_lazily(R"({"other":{"x":1}})")), R"({"other":{"x":1}})");
+  EXPECT_EQ(inner, parse_json(text)["z"]["b"]);
+  EXPECT_EQ(to_json(parse_json_lazily(text).with("m", 1)), to_json(parse_json(text).with("m", 1)));
+  EXPECT_THAT([] { parse_json_lazily(R"({"a":{"b":tru}})"); }, ThrowsMessage<Error>(HasSubstr("invalid JSON")));
+}
+
 TEST(Json, EscapesWhatATerminalWouldActOn) {
   EXPECT_EQ(to_json("\x1b[0m\"\\\n\x7f\xc2\x9b\xc3\xa9"), "\"\\u001b[0m\\\"\\\\\\n\\u007f\\u009b\xc3\xa9\"");
 }
