@@ -72,10 +72,10 @@ EventForms::EventForms() : filler_(random_filler()), known_(std::make_shared<Eve
 
 std::string_view EventForms::form_of(std::string_view text, const Blanks& blanks) {
   char* out = form_.data();
-  const char* copied = text.data();
+  std::string_view::iterator copied = text.begin();
   const auto replace = [&](std::string_view blank, std::string_view with) {
-    out = std::copy(with.begin(), with.end(), std::copy(copied, blank.data(), out));
-    copied = blank.data() + blank.size();
+    out = std::copy(with.begin(), with.end(), std::copy(copied, blank.begin(), out));
+    copied = blank.end();
   };
   const std::string_view filler(filler_.data(), formatted_time_length);
   replace(blanks.audit_id, filler);

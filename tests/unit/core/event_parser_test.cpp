@@ -88,7 +88,7 @@ TEST(EventParser, SettingTheCallerAsideChangesNothing) {
 }
 
 std::string filled_in(const std::string& form, std::mt19937& random) {
-  const auto mostly = [&](std::string usual) {
+  const auto mostly = [&](const std::string& usual) {
     static const std::vector<std::string> odd = {"", "a b", "\\u0041", "\\", "\"", "\xff", "\xc3\xa9", "\t", "2027-13"};
     return random() % 16 == 0 ? odd[random() % odd.size()] : usual;
   };
