@@ -47,10 +47,12 @@ std::string decompress(std::string_view frame) {
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   const size_t size = content_size(frame);
   std::string bytes;
+  bool is_whole = false;
   bytes.resize_and_overwrite(size, [&](char* out, size_t /*capacity*/) {
-    return ZSTD_decompressDCtx(context.get(), out, size, frame.data(), frame.size()) == size ? size : 0;
+    is_whole = ZSTD_decompressDCtx(context.get(), out, size, frame.data(), frame.size()) == size;
+    return is_whole ? size : 0;
   });
-  if (bytes.size() != size) throw DamagedBlock();
+  if (!is_whole) throw DamagedBlock();
   return bytes;
 }
 

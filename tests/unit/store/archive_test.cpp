@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/json.hpp"
+#include "store/compression.hpp"
 #include "store/varint.hpp"
 #include "store/writer.hpp"
 
@@ -141,6 +142,12 @@ TEST_F(Database, RefusesAnotherProgramsFile) {
   const WriteLock lock(path);
   Connection(path, Connection::Mode::write).run("CREATE TABLE notes (text)");
   EXPECT_THAT([&] { Writer(path, lock); }, ThrowsMessage<Error>(HasSubstr("not a kubewitness database")));
+}
+
+TEST(Compression, RefusesADamagedFrameThatHoldsNothing) {
+  const std::string frame(compress(""));
+  EXPECT_EQ(decompress(frame), "");
+  EXPECT_THROW(decompress(frame.substr(0, frame.size() - 1)), DamagedBlock);
 }
 
 }  // namespace
