@@ -183,12 +183,14 @@ bool EventParser::add_routine(std::string_view text, std::string_view cluster, E
   thread_local EventForms forms;
   const std::string_view members = text.size() <= max_form_bytes ? caller_members(text) : "";
   const std::optional<Blanks> blanks = members.empty() ? std::nullopt : find_blanks(text, members);
-  const Caller* caller = blanks ? state_->callers.from_text(members.substr(1), cluster, batch) : nullptr;
+  if (!blanks) return false;
+  const Caller* caller = state_->callers.from_text(members.substr(1), cluster, batch);
+  if (caller == nullptr) return false;
   const auto parse = [this, caller](std::string_view form, EventBatch& known) {
     const EventFields* fields = state_->parse_around(caller, form, "");
     return fields != nullptr && add(*fields, form, "", known) == Result::added ? fields : nullptr;
   };
-  if (!blanks || caller == nullptr || !forms.add(text, *blanks, batch, parse)) return false;
+  if (!forms.add(text, *blanks, batch, parse)) return false;
   batch.events.back().text = text;
   batch.events.back().caller = caller;
   return true;
